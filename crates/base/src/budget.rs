@@ -1,0 +1,132 @@
+//! Time, memory, cancellation and progress: the one way they reach the core crates.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+/// Why work stopped without an answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Limit {
+    #[error("the time limit was reached")]
+    Time,
+    #[error("the memory limit was reached")]
+    Memory,
+    #[error("the run was interrupted")]
+    Interrupted,
+}
+
+/// How far some work has come.
+#[derive(Clone, Copy, Debug)]
+pub struct Progress<'a> {
+    /// What is being done, such as `grounding`.
+    pub phase: &'a str,
+    /// Things finished so far.
+    pub done: u64,
+    /// Things in all, when that is known.
+    pub total: Option<u64>,
+    /// What is being counted, in the plural.
+    pub unit: &'a str,
+}
+
+type Listener = dyn Fn(Progress<'_>) + Send + Sync;
+
+/// What a run may spend. The default has no limits.
+#[derive(Clone, Default)]
+pub struct Budget {
+    deadline: Option<Instant>,
+    memory: Option<usize>,
+    cancelled: Arc<AtomicBool>,
+    listener: Option<Arc<Listener>>,
+}
+
+impl Budget {
+    /// Ends `time` from now, or at the present deadline if that is sooner.
+    #[must_use]
+    pub fn with_time(mut self, time: Duration) -> Self {
+        self.deadline =
+            [self.deadline, Instant::now().checked_add(time)].into_iter().flatten().min();
+        self
+    }
+
+    /// Allows at most `bytes`, or the present allowance if that is smaller.
+    #[must_use]
+    pub fn with_memory(mut self, bytes: usize) -> Self {
+        self.memory = Some(self.memory.map_or(bytes, |old| old.min(bytes)));
+        self
+    }
+
+    /// Stops as soon as `flag` is set.
+    #[must_use]
+    pub fn with_cancel(mut self, flag: Arc<AtomicBool>) -> Self {
+        self.cancelled = flag;
+        self
+    }
+
+    /// Sends progress to `listener`, which may be called very often and must be quick.
+    #[must_use]
+    pub fn with_progress(
+        mut self,
+        listener: impl Fn(Progress<'_>) + Send + Sync + 'static,
+    ) -> Self {
+        self.listener = Some(Arc::new(listener));
+        self
+    }
+
+    /// The same budget, less `bytes` that the caller keeps in use.
+    #[must_use]
+    pub fn holding(&self, bytes: usize) -> Self {
+        Self { memory: self.memory.map(|all| all.saturating_sub(bytes)), ..self.clone() }
+    }
+
+    /// Time until the deadline, if there is one.
+    pub fn remaining(&self) -> Option<Duration> {
+        self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
+    }
+
+    /// Fails once the time is up or the run is cancelled. It reads the clock, so hot loops
+    /// call it every so often.
+    pub fn check(&self) -> Result<(), Limit> {
+        if self.cancelled.load(Ordering::Relaxed) {
+            Err(Limit::Interrupted)
+        } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            Err(Limit::Time)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Fails if the caller may not hold `bytes` in all.
+    pub fn afford(&self, bytes: usize) -> Result<(), Limit> {
+        if self.memory.is_some_and(|allowed| bytes > allowed) { Err(Limit::Memory) } else { Ok(()) }
+    }
+
+    /// Tells the listener, if there is one.
+    pub fn report(&self, progress: Progress<'_>) {
+        if let Some(listener) = &self.listener {
+            listener(progress);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn limits_only_tighten() {
+        let budget = Budget::default().with_memory(10).with_memory(100).holding(4);
+        assert_eq!(budget.afford(6), Ok(()));
+        assert_eq!(budget.afford(7), Err(Limit::Memory));
+        let budget = budget.with_time(Duration::ZERO).with_time(Duration::MAX);
+        assert_eq!(budget.check(), Err(Limit::Time));
+    }
+
+    #[test]
+    fn cancelling_reaches_every_clone() {
+        let flag = Arc::new(AtomicBool::new(false));
+        let budget = Budget::default().with_cancel(flag.clone()).holding(1);
+        assert_eq!(budget.check(), Ok(()));
+        flag.store(true, Ordering::Relaxed);
+        assert_eq!(budget.check(), Err(Limit::Interrupted));
+    }
+}

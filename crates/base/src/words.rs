@@ -1,0 +1,55 @@
+//! Small pieces of English for messages.
+
+/// The candidate that `word` is most likely a slip for.
+pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let word = word.to_lowercase();
+    let length = word.chars().count();
+    let allowed = if length < 3 { 0 } else { (length / 3).min(4) };
+    candidates
+        .into_iter()
+        .filter(|candidate| candidate.len().abs_diff(word.len()) <= 4 && candidate.len() < 200)
+        .map(|candidate| (strsim::osa_distance(&word, &candidate.to_lowercase()), candidate))
+        .filter(|&(distance, _)| distance <= allowed)
+        .min()
+        .map(|(_, candidate)| candidate)
+}
+
+/// `a`, `a and b`, or `a, b and c`.
+pub fn join_and<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> String {
+    let mut items: Vec<String> = items.into_iter().map(|item| item.as_ref().to_owned()).collect();
+    match items.pop() {
+        None => String::new(),
+        Some(last) if items.is_empty() => last,
+        Some(last) => format!("{} and {last}", items.join(", ")),
+    }
+}
+
+/// `1 step`, or `1,024 steps`.
+pub fn count(number: u64, noun: &str) -> String {
+    let mut digits = number.to_string();
+    for at in (1..digits.len()).rev().skip(2).step_by(3) {
+        digits.insert(at, ',');
+    }
+    format!("{digits} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// `text` without the control characters that would steer a terminal.
+pub fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && c != '\n' && c != '\t', "\u{fffd}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn wording() {
+        assert_eq!(closest("amuont", ["target", "amount"]), Some("amount"));
+        assert_eq!(closest("x", ["y"]), None);
+        assert_eq!(join_and(["a", "b", "c"]), "a, b and c");
+        assert_eq!(count(1, "step"), "1 step");
+        assert_eq!(count(123, "step"), "123 steps");
+        assert_eq!(count(8_479_872, "state"), "8,479,872 states");
+        assert_eq!(printable("a\x1b[0m"), "a\u{fffd}[0m");
+    }
+}
