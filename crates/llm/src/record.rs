@@ -1,0 +1,59 @@
+//! Keeps a transcript of any model.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use polya_base::Budget;
+
+use crate::files::Draft;
+use crate::transcript::{Exchange, Transcript};
+use crate::{Error, LanguageModel, Reply, Request, Source};
+
+const WRITE: &str = "write the transcript";
+
+/// `model`, with a transcript that is saved to `path` after every reply and not before the first.
+pub fn record(model: Box<dyn LanguageModel>, path: &Path) -> Result<Box<dyn LanguageModel>, Error> {
+    // The file already holds every reply of this run, and rewriting it would lose the later ones.
+    if model.source().is_some_and(|source| same_file(&source.path, path)) {
+        return Ok(model);
+    }
+    // Learn of an unwritable path before a reply has been paid for.
+    Draft::new(path).map_err(Error::file(WRITE, path))?;
+    let note = model.source().and_then(|source| source.note.clone());
+    let transcript = Transcript { note, exchanges: Vec::new() };
+    Ok(Box::new(Recorder { model, path: path.to_owned(), transcript }))
+}
+
+fn same_file(a: &Path, b: &Path) -> bool {
+    matches!((fs::canonicalize(a), fs::canonicalize(b)), (Ok(a), Ok(b)) if a == b)
+}
+
+struct Recorder {
+    model: Box<dyn LanguageModel>,
+    path: PathBuf,
+    transcript: Transcript,
+}
+
+impl LanguageModel for Recorder {
+    fn ask(&mut self, request: &Request, budget: &Budget) -> Result<Reply, Error> {
+        let reply = self.model.ask(request, budget)?;
+        self.transcript.exchanges.push(Exchange {
+            node: request.node.clone(),
+            system: Some(self.redact(&request.system)),
+            prompt: Some(self.redact(&request.prompt)),
+            reply: reply.text.clone(),
+            input_tokens: reply.input_tokens,
+            output_tokens: reply.output_tokens,
+        });
+        self.transcript.save(&self.path).map_err(Error::file(WRITE, &self.path))?;
+        Ok(reply)
+    }
+
+    fn redact(&self, text: &str) -> String {
+        self.model.redact(text)
+    }
+
+    fn source(&self) -> Option<&Source> {
+        self.model.source()
+    }
+}
