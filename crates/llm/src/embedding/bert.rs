@@ -3,6 +3,8 @@
 //! The tokens of all texts are the rows of one matrix. Only attention and pooling need to know
 //! where a text ends, so there is no padding and no mask.
 
+use std::path::Path;
+
 use candle_core::{DType, Device, Module, Result, Tensor};
 use candle_nn::ops::softmax_last_dim;
 use candle_nn::{Embedding, LayerNorm, Linear, VarBuilder, embedding, layer_norm, linear};
@@ -39,8 +41,9 @@ pub struct Bert {
 }
 
 impl Bert {
-    pub fn load(safetensors: &[u8]) -> Result<Self> {
-        let weights = VarBuilder::from_slice_safetensors(safetensors, DType::F32, &Device::Cpu)?;
+    pub fn load(path: &Path) -> Result<Self> {
+        let weights =
+            VarBuilder::from_tensors(super::weights::read(path)?, DType::F32, &Device::Cpu);
         let input = weights.pp("embeddings");
         Ok(Self {
             words: embedding(VOCABULARY, HIDDEN, input.pp("word_embeddings"))?,

@@ -3,6 +3,7 @@
 mod bert;
 mod download;
 mod hub;
+mod weights;
 
 pub use hub::{Hub, HubFile};
 
@@ -54,8 +55,7 @@ impl Embedder {
         let vocabulary = hub.fetch(&TOKENIZER, budget)?;
         let weights = hub.fetch(&WEIGHTS, budget)?;
         let tokenizer = load_tokenizer(&vocabulary).map_err(|error| damaged(&vocabulary, error))?;
-        let bytes = fs::read(&weights).map_err(Error::file("read", &weights))?;
-        let bert = Bert::load(&bytes).map_err(|error| damaged(&weights, error))?;
+        let bert = Bert::load(&weights).map_err(|error| damaged(&weights, error))?;
         budget.check()?;
         Ok(Embedder { tokenizer, bert })
     }
