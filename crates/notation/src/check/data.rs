@@ -1,0 +1,262 @@
+//! Givens and state variables: their declarations, and the values that a problem gives them.
+
+use polya_base::{Span, count, limits};
+use polya_model::{Choice, Domain, Expr, Given, GivenId, Signature, Style, TypeId, Value, Variable, VariableId};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::declare::{Meaning, Table};
+use super::scope::Mark;
+use super::spread::Spread;
+use super::{Checker, Ty, Typed};
+use crate::ast::{self, Kind};
+
+type Key = Vec<Value>;
+
+/// A table being filled in: first by its default, then by each setting in turn.
+struct Filling {
+    signature: Signature,
+    types: Vec<TypeId>,
+    entry: Ty,
+    /// What the entries turned out to be, from which a `quantity` takes its dimension.
+    found: Ty,
+    is_state: bool,
+    /// Taken once the keys are bound: an expression that uses an earlier local depends on the key.
+    keyed: Mark,
+    others: Option<(Value, Span)>,
+    entries: FxHashMap<Key, (Value, Span)>,
+    /// Alternative values, each for the same keys.
+    choices: Vec<Vec<Vec<(Key, Value)>>>,
+}
+
+/// Whether a domain is `quantity`, perhaps optional or in a collection.
+fn takes_any_dimension(domain: &ast::Expr) -> bool {
+    match &domain.kind {
+        Kind::Optional(inner) | Kind::Index(_, inner) => takes_any_dimension(inner),
+        _ => domain.name() == Some("quantity"),
+    }
+}
+
+fn innermost(domain: &mut Domain<Expr>) -> &mut Domain<Expr> {
+    match domain {
+        Domain::Optional(inner) | Domain::Set(inner) | Domain::List(inner, _) => innermost(inner),
+        _ => domain,
+    }
+}
+
+fn without_dimension(ty: &Ty) -> Ty {
+    match ty {
+        Ty::Optional(inner) => without_dimension(inner).optional(),
+        Ty::List(inner) => Ty::List(without_dimension(inner).into()),
+        Ty::Set(inner) => Ty::Set(without_dimension(inner).into()),
+        _ => Ty::Number(None),
+    }
+}
+
+/// Whether a value of the domain fits a fixed number of cells.
+fn is_storable(domain: &Domain<Expr>) -> bool {
+    match domain {
+        Domain::Optional(inner) | Domain::List(inner, Some(_)) => is_storable(inner),
+        Domain::Tuple(parts) => parts.iter().all(is_storable),
+        Domain::Set(_) | Domain::List(..) => domain.is_finite(),
+        _ => true,
+    }
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn table(&mut self, table: &'a ast::Table, is_state: bool) -> Meaning {
+        let types: Vec<TypeId> = table.keys.iter().map(|key| self.key_type_alone(&key.1)).collect();
+        let names = table.keys.iter().map(|key| key.0.as_ref().map(|name| name.text.clone()));
+        let keys: Vec<(Option<String>, TypeId)> = names.zip(types.iter().copied()).collect();
+        for (name, ty) in &keys {
+            self.scope.bind(name.as_deref().unwrap_or(""), Ty::Member(*ty), false);
+        }
+        let keyed = self.scope.mark();
+        let domain = self.domain(&table.domain);
+        if is_state && !is_storable(&domain) {
+            self.error(table.domain.span, "a state variable's size must be bounded", "write `list[T, longest]`, or `set[T]` for a type or range T");
+        }
+        let generic = takes_any_dimension(&table.domain) && !self.declarations.contains_key("quantity");
+        let entry = if generic { without_dimension(&Ty::of(&domain)) } else { Ty::of(&domain) };
+        let signature = Signature { name: table.name.text.clone(), keys, domain, span: table.name.span };
+        let (others, entries, choices) = Default::default();
+        let mut filling = Filling { signature, types, found: entry.clone(), entry, is_state, keyed, others, entries, choices };
+        self.fill(&mut filling, table);
+        if let (true, polya_model::Measure::Of(dimension)) = (generic, self.measure(&filling.found)) {
+            *innermost(&mut filling.signature.domain) = Domain::Number(dimension);
+            filling.entry = Ty::of(&filling.signature.domain);
+        }
+        let entry = filling.entry.clone();
+        Meaning::Table(if is_state { self.add_variable(filling) } else { self.add_given(filling) }, entry)
+    }
+
+    /// A key's type, checked so that it uses none of the table's own slots.
+    fn key_type_alone(&mut self, key: &ast::Expr) -> TypeId {
+        let (ty, sound) = self.scoped(|checker| checker.key_type(key));
+        self.scope.gaps += usize::from(!sound);
+        ty
+    }
+
+    fn fill(&mut self, filling: &mut Filling, table: &'a ast::Table) {
+        if let Some(default) = &table.default {
+            if let (Kind::OneOf(_), false) = (&default.kind, filling.types.is_empty()) {
+                for key in self.all_keys(&filling.types, default.span) {
+                    self.set(filling, &key, default);
+                }
+            } else {
+                self.set(filling, &[], default);
+            }
+        }
+        self.scope.locals.clear();
+        let settings = self.settings.get(table.name.text.as_str()).cloned().unwrap_or_default();
+        // A later layer that sets the whole table replaces all that the earlier layers said.
+        let replaced = settings.iter().rfind(|(_, setting)| setting.indices.is_empty()).map_or(0, |found| found.0);
+        if settings.iter().any(|(_, setting)| setting.indices.is_empty()) {
+            filling.found = filling.entry.clone();
+        }
+        let (mut seen, mut touched) = (FxHashSet::default(), FxHashSet::default());
+        for (layer, setting) in settings.into_iter().filter(|setting| setting.0 >= replaced) {
+            let indices: Vec<&ast::Expr> = setting.indices.iter().collect();
+            let (key, taken) = self.fixed_keys(&filling.types, &indices);
+            let Some(key) = key else {
+                self.spread(&setting.value, &filling.types[taken..], &filling.entry);
+                continue;
+            };
+            let first = touched.insert(layer);
+            if !seen.insert((layer, key.clone())) || key.is_empty() && !first && !matches!(setting.value.kind, Kind::Error) {
+                let help = "remove one setting; to adjust a table, set it whole first and then its entries";
+                self.error(setting.name.span, format!("`{}` is set twice", self.model.show_entry(&filling.signature, &key, Style::Code)), help);
+            }
+            self.set(filling, &key, &setting.value);
+        }
+    }
+
+    /// Gives `value` to every entry whose key starts with `prefix`.
+    fn set(&mut self, filling: &mut Filling, prefix: &[Value], value: &ast::Expr) {
+        let rest = &filling.types.clone()[prefix.len()..];
+        let mut options = Vec::new();
+        let alternatives = match &value.kind {
+            Kind::OneOf(alternatives) if filling.is_state && !alternatives.is_empty() => &alternatives[..],
+            _ => std::slice::from_ref(value),
+        };
+        for alternative in alternatives {
+            let mut spread = self.spread(alternative, rest, &filling.entry);
+            let uniform = prefix.is_empty() && !filling.is_state && spread.others.as_ref().is_some_and(|all| filling.keyed.outer_local(&all.expr).is_none());
+            if let Some(all) = spread.others.take_if(|_| uniform) {
+                filling.others = self.datum(filling, &all, &[]);
+                filling.entries.clear();
+            }
+            options.push(self.data(filling, prefix, spread, value.span));
+        }
+        let keys = |option: &[(Key, (Value, Span))]| option.iter().map(|entry| entry.0.clone()).collect::<FxHashSet<Key>>();
+        let covered = keys(&options[0]);
+        if options.iter().any(|option| keys(option) != covered) && self.scope.gaps == 0 {
+            self.error(value.span, "these alternatives set different keys", "give each the same keys");
+        }
+        for option in filling.choices.iter_mut().flatten() {
+            option.retain(|(key, _)| !covered.contains(key));
+        }
+        filling.entries.extend(options[0].iter().cloned());
+        if options.len() > 1 {
+            for (key, (value, span)) in options.iter().flatten() {
+                self.admit(&filling.signature, key, value, *span);
+            }
+            filling.choices.push(options.into_iter().map(|option| option.into_iter().map(|(key, datum)| (key, datum.0)).collect()).collect());
+        }
+    }
+
+    fn data(&mut self, filling: &mut Filling, prefix: &[Value], spread: Spread, span: Span) -> Vec<(Key, (Value, Span))> {
+        let entries = self.every_entry(spread, &filling.types[prefix.len()..], span);
+        let mut datum = |(key, typed): (Key, Typed)| {
+            let key = [prefix, &key].concat();
+            self.datum(filling, &typed, &key).map(|datum| (key, datum))
+        };
+        entries.into_iter().filter_map(&mut datum).collect()
+    }
+
+    fn datum(&mut self, filling: &mut Filling, typed: &Typed, key: &[Value]) -> Option<(Value, Span)> {
+        let span = typed.expr.span;
+        if filling.entry != Ty::of(&filling.signature.domain) {
+            filling.found = self.unify(&filling.found, &typed.ty, false, span);
+        }
+        (self.scope.gaps == 0 && self.is_static(&typed.expr)).then(|| self.interpret(|i| i.evaluate(&typed.expr, &[], key)))?.map(|value| (value, span))
+    }
+
+    /// The domain of one entry, once `value` is known to be in it.
+    fn admit(&mut self, signature: &Signature, key: &[Value], value: &Value, span: Span) -> Option<Domain> {
+        let domain = (self.scope.gaps == 0).then(|| self.interpret(|i| i.resolve(&signature.domain, key)))??;
+        if !domain.contains(&self.model, value) {
+            // Display units are not chosen yet, so quantities are left for the source to show.
+            let plain = !matches!(domain.measure(&self.model), polya_model::Measure::Of(dimension) if !dimension.is_pure());
+            let range = if plain { format!("`{}`", self.model.show_range(&domain)) } else { "its range".into() };
+            let message = format!("this value for `{}` is outside {range}", self.model.show_entry(signature, key, Style::Code));
+            self.error(span, message, "change the value, or widen the declaration");
+        }
+        Some(domain)
+    }
+
+    fn missing(&mut self, filling: &Filling, key: &[Value]) {
+        if self.scope.gaps == 0 {
+            let whole = filling.entries.is_empty();
+            let name = self.model.show_entry(&filling.signature, if whole { &[] } else { key }, Style::Code);
+            self.unset(&name, if whole && !key.is_empty() { "{key: value, ...}" } else { "..." });
+        }
+    }
+
+    fn add_given(&mut self, mut filling: Filling) -> Table {
+        let span = filling.signature.span;
+        let mut depends_on_key = false;
+        let _ = filling.signature.domain.try_map(&mut |bound| {
+            depends_on_key |= filling.keyed.outer_local(bound).is_some();
+            Ok::<_, ()>(())
+        });
+        match filling.others.clone() {
+            Some((value, span)) if !depends_on_key && !filling.types.is_empty() => drop(self.admit(&filling.signature, &[], &value, span)),
+            others => {
+                filling.others = None;
+                for key in self.all_keys(&filling.types, span) {
+                    match (filling.entries.contains_key(&key), &others) {
+                        (true, _) => {}
+                        (false, Some(others)) => drop(filling.entries.insert(key, others.clone())),
+                        (false, None) => self.missing(&filling, &key),
+                    }
+                }
+            }
+        }
+        let default = filling.others.map(|others| others.0);
+        let mut entries: Vec<_> = filling.entries.into_iter().filter(|(_, datum)| Some(&datum.0) != default.as_ref()).collect();
+        entries.sort();
+        for (key, (value, span)) in &entries {
+            self.admit(&filling.signature, key, value, *span);
+        }
+        let entries = entries.into_iter().map(|(key, datum)| (key, datum.0)).collect();
+        self.model.givens.push(Given { signature: filling.signature, entries, default });
+        Table::Given(GivenId::new(self.model.givens.len() - 1))
+    }
+
+    fn add_variable(&mut self, filling: Filling) -> Table {
+        let (first, span) = (self.model.slots.len(), filling.signature.span);
+        for key in self.all_keys(&filling.types, span) {
+            let datum = filling.entries.get(&key);
+            if datum.is_none() {
+                self.missing(&filling, &key);
+            }
+            let domain = datum.and_then(|(value, span)| self.admit(&filling.signature, &key, value, *span));
+            self.model.slots.push(domain.unwrap_or(Domain::Int));
+            self.model.initial.push(datum.map_or(Value::None, |datum| datum.0.clone()));
+        }
+        let id = VariableId::new(self.model.variables.len());
+        self.model.variables.push(Variable { signature: filling.signature, slots: first..self.model.slots.len() });
+        for mut options in filling.choices.into_iter().filter(|options| !options[0].is_empty()) {
+            options.iter_mut().for_each(|option| option.sort());
+            let slots = options[0].iter().filter_map(|(key, _)| self.model.slot(id, key)).collect();
+            let options = options.into_iter().map(|option| option.into_iter().map(|entry| entry.1).collect()).collect();
+            self.model.choices.push(Choice { slots, options });
+        }
+        let starts = self.model.choices.iter().fold(1usize, |all, choice| all.saturating_mul(choice.options.len()));
+        if starts > limits::STARTS {
+            self.error(span, format!("there are more than {}", count(limits::STARTS as u64, "initial state")), "make the choice with operators that cost 0");
+            self.model.choices.clear();
+        }
+        Table::State(id)
+    }
+}

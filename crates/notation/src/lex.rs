@@ -1,0 +1,86 @@
+//! Text to tokens. Keywords are contextual, so they are just names here.
+
+use logos::Logos;
+use polya_base::{FileId, Span};
+
+#[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
+#[logos(skip r"[ \t\r\f\u{a0}\u{2000}-\u{200b}\u{202f}\u{3000}\u{feff}]+|#[^\n]*|\\\n")]
+pub enum Kind {
+    #[regex(r"[\p{Alphabetic}_][\p{Alphabetic}0-9_]*")]
+    Name,
+    #[regex(r"[0-9][0-9_]*(\.[0-9][0-9_]*)?([eE][+-]?[0-9]+)?|\.[0-9]+")]
+    Number,
+    #[regex(r#""([^"\\\n]|\\.)*"|'([^'\\\n]|\\.)*'|“[^”\n]*”|‘[^’\n]*’"#)]
+    Text,
+    #[regex(r"[()\[\]{},:;.?$£€!]|\.\.|[-+*/%|&^<>=!]=|[-+*/%|&^<>=]|//=?|\*\*|&&|\|\||->|=>|:=")]
+    Symbol,
+    #[token("\n")]
+    Newline,
+    Invalid,
+    End,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Token<'a> {
+    pub kind: Kind,
+    pub text: &'a str,
+    pub span: Span,
+    pub starts_line: bool,
+}
+
+/// The tokens of `text`, which begins at byte `offset` of `file`. The last one is `End`.
+pub fn tokens(file: FileId, offset: usize, text: &str) -> Vec<Token<'_>> {
+    let mut tokens = Vec::new();
+    let mut starts_line = false;
+    for (kind, mut range) in Kind::lexer(text).spanned() {
+        if kind == Ok(Kind::Newline) {
+            starts_line = true;
+            continue;
+        }
+        while !text.is_char_boundary(range.end) {
+            range.end += 1;
+        }
+        tokens.push(Token {
+            kind: kind.unwrap_or(Kind::Invalid),
+            text: text.get(range.clone()).unwrap_or(""),
+            span: Span::new(file, offset + range.start..offset + range.end),
+            starts_line: std::mem::take(&mut starts_line),
+        });
+    }
+    let end = offset + text.trim_end().len();
+    tokens.push(Token { kind: Kind::End, text: "", span: Span::new(file, end..end), starts_line: true });
+    tokens
+}
+
+impl<'a> Token<'a> {
+    /// What lies between the quotes of a `Text` token, and the byte of the file where it starts.
+    pub fn inside(&self) -> (&'a str, usize) {
+        let quote = self.text.chars().next().map_or(0, char::len_utf8);
+        (&self.text[quote..self.text.len() - quote], self.span.start as usize + quote)
+    }
+}
+
+pub fn unescape(raw: &str) -> String {
+    let mut characters = raw.chars();
+    let mut text = String::new();
+    while let Some(character) = characters.next() {
+        if character != '\\' {
+            text.push(character);
+            continue;
+        }
+        let rest = characters.as_str();
+        let code = rest.strip_prefix('u').and_then(|rest| u32::from_str_radix(rest.get(..4)?, 16).ok());
+        if let Some(coded) = code.and_then(char::from_u32) {
+            text.push(coded);
+            characters = rest[5..].chars();
+            continue;
+        }
+        match characters.next() {
+            Some('n') => text.push('\n'),
+            Some('t') => text.push('\t'),
+            Some(plain @ ('\\' | '"' | '\'' | '/')) => text.push(plain),
+            other => text.extend(['\\'].into_iter().chain(other)),
+        }
+    }
+    text
+}

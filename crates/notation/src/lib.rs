@@ -1,0 +1,18 @@
+//! The `.space` notation: text to a checked Model, and back. `docs/notation.md` is the manual.
+//!
+//! Internal to polya: nothing here is a stable interface.
+
+mod ast;
+mod check;
+mod document;
+mod lex;
+mod parse;
+mod plan;
+mod print;
+mod units;
+
+pub use ast::Setting;
+pub use check::Checked;
+pub use document::{Document, Resolver, Used, read_data, read_setting};
+pub use plan::{read_plan, read_step};
+pub use print::print;

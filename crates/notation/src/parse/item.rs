@@ -1,0 +1,251 @@
+//! Files, spaces, problems and their declarations.
+
+use polya_base::{Span, closest};
+
+use super::{ITEM_KEYWORDS, Parsed, Parser};
+use crate::ast::{
+    Block, Expectation, Expr, File, Item, Kind, Name, Operator, Parameter, Piece, Rule, Setting, Table, UnitDeclaration,
+};
+use crate::lex::{self, Kind as Token};
+
+impl Parser<'_, '_> {
+    pub(super) fn file(&mut self) -> File {
+        let mut file = File::default();
+        while self.peek().kind != Token::End {
+            self.line(|parser| {
+                if parser.eat("use") {
+                    file.uses.push(parser.label("write `use \"file.space\"`, or `use \"jugs\"` for the library")?);
+                } else if parser.eat("unit") {
+                    file.units.push(parser.unit()?);
+                } else if parser.eat("space") {
+                    file.spaces.push(parser.container(false)?);
+                } else if parser.eat("problem") {
+                    file.problems.push(parser.container(true)?);
+                } else {
+                    return parser.expected("`space`, `problem`, `use` or `unit`", "declarations go inside `space name { ... }`");
+                }
+                Ok(())
+            });
+        }
+        file
+    }
+
+    /// A name that may be quoted.
+    fn label(&mut self, example: &str) -> Parsed<Name> {
+        if !self.at_line_end() && self.peek().kind == Token::Text { Ok(self.take_name()) } else { self.name(example) }
+    }
+
+    fn container(&mut self, is_problem: bool) -> Parsed<Block> {
+        let name = self.label("write `space name { ... }` or `problem name: space { ... }`")?;
+        let space = if is_problem && self.eat(":") { Some(self.label("name the problem's space")?) } else { None };
+        let description = (self.peek().kind == Token::Text).then(|| self.take_name().text);
+        if self.sees("-") {
+            return self.expected("`{`", "a name has letters, digits and `_`; write `_` for `-`");
+        }
+        let items = self.lines(Self::item_or_trace, &["space", "problem"])?;
+        Ok(Block { name, space, description, items })
+    }
+
+    /// Parses an item; of a bad one, keeps enough that its absence causes no more errors.
+    fn item_or_trace(&mut self, items: &mut Vec<Item>) -> Parsed<()> {
+        let (start, first, second, assigns) = (self.at, self.peek(), self.ahead(1), self.sees_assignment());
+        let name = |token: lex::Token<'_>| Name { text: token.text.into(), span: token.span };
+        let error = Expr::new(Kind::Error, first.span);
+        let result = self.item().map(|item| items.push(item));
+        if result.is_err() {
+            match first.text {
+                _ if assigns => items.push(Item::Setting(Setting { name: name(first), indices: Vec::new(), value: error })),
+                "goal" => items.push(Item::Goal(error)),
+                _ if second.kind == Token::Name && !ITEM_KEYWORDS[5..].contains(&first.text) => items.push(Item::Broken(name(second))),
+                _ => {}
+            }
+            if first.text == "operator" && !assigns {
+                self.errors_in_body(start);
+            }
+        }
+        result
+    }
+
+    /// Reports the syntax errors in the body of an operator whose heading is bad.
+    fn errors_in_body(&mut self, start: usize) {
+        let line = self.tokens[start + 1..].iter().take_while(|token| !token.starts_line).count();
+        if self.tokens[start + line].text == "{" && self.at <= start + line {
+            self.at = start + line;
+            drop(self.block());
+        }
+    }
+
+    fn item(&mut self) -> Parsed<Item> {
+        if self.sees_assignment() {
+            return self.setting().map(Item::Setting);
+        }
+        let keyword = self.peek();
+        if !ITEM_KEYWORDS.contains(&keyword.text) {
+            let help = match closest(keyword.text, ITEM_KEYWORDS) {
+                Some(keyword) => format!("did you mean `{keyword}`?"),
+                None => format!("start with one of {}, or set a value with `name = ...`", ITEM_KEYWORDS.join(", ")),
+            };
+            return self.expected("a declaration", &help);
+        }
+        self.next();
+        Ok(match keyword.text {
+            "unit" => Item::Unit(self.unit()?),
+            "type" => Item::Type(self.name("write `type Name` or `type Name = [a, b]`")?, self.initialiser()?),
+            "given" => Item::Given(self.table()?),
+            "state" => Item::State(self.table()?),
+            "def" => {
+                const EXAMPLE: &str = "a definition is one expression: `def name(x: T) = expression`";
+                let (name, parameters) = (self.name(EXAMPLE)?, self.parameters()?);
+                if !self.eat("=") {
+                    return self.fail(self.peek().span, "expected `=`", format!("{EXAMPLE}, with no result type"));
+                }
+                self.join_lines();
+                Item::Def(name, parameters, self.expression()?)
+            }
+            "operator" => {
+                let name = self.label("write `operator name(x: T) \"Description.\" { ... }`")?;
+                let parameters = self.parameters()?;
+                let description = if self.peek().kind == Token::Text { self.description() } else { Vec::new() };
+                Item::Operator(Operator { name, parameters, description, body: self.block()? })
+            }
+            "goal" => Item::Goal(self.expression()?),
+            "estimate" => Item::Estimate(self.expression()?),
+            "illegal" => Item::Illegal(self.rule()?),
+            "avoid" => Item::Avoid(self.rule()?),
+            "prefer" => Item::Prefer(self.rule()?, if self.eat("over") { Some(self.rule()?) } else { None }),
+            _ => Item::Expect(self.expectation()?, self.since(keyword.span)),
+        })
+    }
+
+    fn initialiser(&mut self) -> Parsed<Option<Expr>> {
+        if self.eat("=") { self.expression().map(Some) } else { Ok(None) }
+    }
+
+    fn unit(&mut self) -> Parsed<UnitDeclaration> {
+        Ok(UnitDeclaration { name: self.name("write `unit crate`, or `unit firkin = 9 gallon`")?, size: self.initialiser()? })
+    }
+
+    fn table(&mut self) -> Parsed<Table> {
+        const EXAMPLE: &str = "declare one name a line, as `name: int` or `name[Key]: 0..9`";
+        let name = self.name(EXAMPLE)?;
+        let mut keys = Vec::new();
+        while self.eat("[") {
+            let key = |parser: &mut Self| {
+                let named = parser.peek().kind == Token::Name && parser.ahead(1).text == ":";
+                let name = named.then(|| (parser.take_name(), parser.next()).0);
+                Ok((name, parser.expression()?))
+            };
+            keys.extend(self.enclosed("]", |parser| parser.separated("]", key))?);
+        }
+        if self.sees("=") {
+            return self.fail(name.span, format!("`{}` needs a type", name.text), format!("write, for example, `{}: int = ...`", name.text));
+        }
+        self.expect(":", EXAMPLE)?;
+        Ok(Table { name, keys, domain: self.expression()?, default: self.initialiser()? })
+    }
+
+    fn parameters(&mut self) -> Parsed<Vec<Parameter>> {
+        const EXAMPLE: &str = "give each parameter its own type: `(a: Jug, b: Jug)`";
+        if !self.eat("(") {
+            return Ok(Vec::new());
+        }
+        let parameter = |parser: &mut Self| {
+            let name = parser.name(EXAMPLE)?;
+            parser.expect(":", EXAMPLE)?;
+            Ok(Parameter { name, domain: parser.expression()? })
+        };
+        self.enclosed(")", |parser| parser.separated(")", parameter))
+    }
+
+    /// Text with `{expression}` in it, as in Python's f-strings.
+    fn description(&mut self) -> Vec<Piece> {
+        let token = self.next();
+        let (whole, offset) = token.inside();
+        let text = |raw: &str| Piece::Text(lex::unescape(raw).replace("}}", "}"));
+        let (mut pieces, mut rest) = (Vec::new(), whole);
+        while let Some((before, after)) = rest.split_once('{') {
+            pieces.push(text(before));
+            if let Some(after) = after.strip_prefix('{') {
+                pieces.push(text("{"));
+                rest = after;
+                continue;
+            }
+            let mut open = 1;
+            let end = after.find(|c| {
+                open += i32::from(c == '{') - i32::from(c == '}');
+                open == 0
+            });
+            let start = offset + whole.len() - after.len();
+            let Some(end) = end.filter(|&end| !after[..end].trim().is_empty()) else {
+                let brace = Span::new(token.span.file, start - 1..start);
+                drop(self.fail::<()>(brace, "this `{` needs an expression and a `}`", "write `{name}`, or `{{` for a plain brace"));
+                return pieces;
+            };
+            let mut inner = Parser::new(token.span.file, start, &after[..end], self.diagnostics);
+            pieces.extend(inner.expression().and_then(|expr| inner.finish().map(|()| Piece::Value(expr))));
+            rest = &after[end + 1..];
+        }
+        pieces.push(text(rest));
+        pieces
+    }
+
+    fn rule(&mut self) -> Parsed<Rule> {
+        let start = self.peek().span;
+        let mut steps = vec![self.disjunction()?];
+        while self.eat_anywhere("then") {
+            self.join_lines();
+            steps.push(self.disjunction()?);
+        }
+        let mut condition = if self.eat("if") { Some(self.disjunction()?) } else { None };
+        if steps.len() == 1
+            && self.sees("else")
+            && let Some(test) = condition.take()
+        {
+            let value = steps.remove(0);
+            steps.push(self.conditional(value, test)?);
+        }
+        Ok(Rule { steps, condition, span: self.since(start) })
+    }
+
+    fn expectation(&mut self) -> Parsed<Expectation> {
+        if self.eat("cost") {
+            self.eat("==");
+            self.expression().map(Expectation::Cost)
+        } else if self.eat("solvable") {
+            Ok(Expectation::Solvable)
+        } else if self.eat("unsolvable") {
+            Ok(Expectation::Unsolvable)
+        } else if self.eat("legal") {
+            self.rule().map(Expectation::Legal)
+        } else if self.eat("illegal") {
+            self.rule().map(Expectation::Illegal)
+        } else {
+            self.expected("`cost`, `solvable`, `unsolvable`, `legal` or `illegal`", "write, for example, `expect cost 6`")
+        }
+    }
+
+    pub(super) fn setting(&mut self) -> Parsed<Setting> {
+        const EXAMPLE: &str = "write `name = value` or `name[key] = value`";
+        let name = self.name(EXAMPLE)?;
+        let mut indices = Vec::new();
+        while self.eat("[") {
+            indices.push(self.enclosed("]", Self::expressions)?);
+        }
+        self.expect("=", EXAMPLE)?;
+        Ok(Setting { name, indices, value: self.expression()? })
+    }
+
+    pub(super) fn data(&mut self) -> Parsed<Vec<Setting>> {
+        const EXAMPLE: &str = "data is one JSON object: `{\"name\": value, ...}`";
+        if !self.eat_anywhere("{") {
+            return self.expected("`{`", EXAMPLE);
+        }
+        let member = |parser: &mut Self| {
+            let name = parser.label(EXAMPLE)?;
+            parser.expect(":", EXAMPLE)?;
+            Ok(Setting { name, indices: Vec::new(), value: parser.expression()? })
+        };
+        let settings = self.enclosed("}", |parser| parser.separated("}", member))?;
+        self.finish().map(|()| settings)
+    }
+}

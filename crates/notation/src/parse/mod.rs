@@ -1,0 +1,269 @@
+//! Recursive descent. After an error it skips to the end of the statement and goes on, so one
+//! run reports every error and still returns a tree.
+
+mod atom;
+mod expr;
+mod item;
+mod statement;
+
+use polya_base::{Diagnostic, FileId, Span, deep, limits};
+
+use crate::ast::{File, Name, Setting};
+use crate::lex::{Kind, Token, tokens};
+
+/// An error has been reported.
+struct Failed;
+
+type Parsed<T> = Result<T, Failed>;
+
+const ITEM_KEYWORDS: [&str; 12] =
+    ["type", "given", "state", "def", "operator", "goal", "illegal", "avoid", "prefer", "estimate", "expect", "unit"];
+const STATEMENT_KEYWORDS: [&str; 3] = ["require", "let", "cost"];
+
+struct Parser<'a, 'd> {
+    tokens: Vec<Token<'a>>,
+    at: usize,
+    /// Open brackets, inside which a newline ends nothing.
+    brackets: usize,
+    depth: usize,
+    /// Reads JSON's spellings: `true`, `null`, and numbers and quantities in quotes.
+    json: bool,
+    diagnostics: &'d mut Vec<Diagnostic>,
+}
+
+pub fn file(file: FileId, text: &str, diagnostics: &mut Vec<Diagnostic>) -> File {
+    Parser::new(file, 0, text, diagnostics).file()
+}
+
+/// One `NAME = VALUE`.
+pub fn setting(file: FileId, text: &str, diagnostics: &mut Vec<Diagnostic>) -> Option<Setting> {
+    let mut parser = Parser::new(file, 0, text, diagnostics);
+    let setting = parser.setting().ok()?;
+    parser.finish().ok().map(|()| setting)
+}
+
+/// A JSON object whose members are settings.
+pub fn data(file: FileId, text: &str, diagnostics: &mut Vec<Diagnostic>) -> Vec<Setting> {
+    Parser { json: true, ..Parser::new(file, 0, text, diagnostics) }.data().unwrap_or_default()
+}
+
+impl<'a, 'd> Parser<'a, 'd> {
+    fn new(file: FileId, offset: usize, text: &'a str, diagnostics: &'d mut Vec<Diagnostic>) -> Self {
+        Parser { tokens: tokens(file, offset, text), at: 0, brackets: 0, depth: 0, json: false, diagnostics }
+    }
+
+    fn ahead(&self, by: usize) -> Token<'a> {
+        self.tokens[(self.at + by).min(self.tokens.len() - 1)]
+    }
+
+    fn peek(&self) -> Token<'a> {
+        self.ahead(0)
+    }
+
+    fn next(&mut self) -> Token<'a> {
+        let token = self.peek();
+        self.at = (self.at + 1).min(self.tokens.len() - 1);
+        token
+    }
+
+    /// From `start` to the last token taken.
+    fn since(&self, start: Span) -> Span {
+        start.to(self.tokens[self.at.saturating_sub(1)].span)
+    }
+
+    fn at_line_end(&self) -> bool {
+        self.peek().kind == Kind::End || self.peek().starts_line && self.brackets == 0
+    }
+
+    /// Whether the statement goes on with `text`.
+    fn sees(&self, text: &str) -> bool {
+        !self.at_line_end() && self.peek().text == text
+    }
+
+    fn eat(&mut self, text: &str) -> bool {
+        self.sees(text) && self.eat_anywhere(text)
+    }
+
+    /// Takes `text`, even from a later line.
+    fn eat_anywhere(&mut self, text: &str) -> bool {
+        let found = self.peek().text == text;
+        self.at += usize::from(found);
+        found
+    }
+
+    fn expect(&mut self, text: &str, example: &str) -> Parsed<()> {
+        if self.eat(text) { Ok(()) } else { self.expected(&format!("`{text}`"), example) }
+    }
+
+    fn name(&mut self, example: &str) -> Parsed<Name> {
+        if self.at_line_end() || self.peek().kind != Kind::Name {
+            return self.expected("a name", example);
+        }
+        Ok(self.take_name())
+    }
+
+    fn take_name(&mut self) -> Name {
+        let token = self.next();
+        let text = if token.kind == Kind::Text { crate::lex::unescape(token.inside().0) } else { token.text.into() };
+        Name { text, span: token.span }
+    }
+
+    fn fail<T>(&mut self, span: Span, message: impl Into<String>, help: impl Into<String>) -> Parsed<T> {
+        self.diagnostics.push(Diagnostic::error(span, message).help(help));
+        Err(Failed)
+    }
+
+    /// Reports that `wanted` is missing. `help` gives way to advice about the token found.
+    fn expected<T>(&mut self, wanted: &str, help: &str) -> Parsed<T> {
+        let token = self.peek();
+        if self.at > 0 && self.at_line_end() {
+            let end = self.tokens[self.at - 1].span.end;
+            let place = if token.kind == Kind::End { "file" } else { "line" };
+            return self.fail(Span { start: end, end, ..token.span }, format!("expected {wanted} before the end of the {place}"), help);
+        }
+        let help = match token.text {
+            "&&" => "write `and`",
+            "||" => "write `or`",
+            "!" | "¬" => "write `not`",
+            "=" if !wanted.contains('=') => "write `==` to compare",
+            ":=" => "write `=`",
+            "->" | "=>" => "for \"a implies b\" write `not a or b`",
+            "≤" => "write `<=`",
+            "≥" => "write `>=`",
+            "≠" => "write `!=`",
+            "×" => "write `*`",
+            "−" | "–" | "—" => "write `-`",
+            "//" => "a comment starts with `#`",
+            text if token.kind == Kind::Invalid && text.starts_with(['"', '\'', '“', '‘']) => "close the quotes on the same line",
+            _ => help,
+        };
+        let found: String = token.text.chars().take(30).collect();
+        self.fail(token.span, format!("expected {wanted}, found `{found}`"), help)
+    }
+
+    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        if self.depth >= limits::NESTING {
+            return self.too_deep(self.peek().span);
+        }
+        self.depth += 1;
+        let result = deep(|| parse(self));
+        self.depth -= 1;
+        result
+    }
+
+    fn too_deep<T>(&mut self, span: Span) -> Parsed<T> {
+        let message = format!("this is nested more than {} levels deep", limits::NESTING);
+        self.fail(span, message, "name its parts with `def` or `let`")
+    }
+
+    /// Parses up to and including `close`; the opening bracket has just been taken.
+    fn enclosed<T>(&mut self, close: &str, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        let open = self.tokens[self.at - 1];
+        self.brackets += 1;
+        let result = parse(self).and_then(|inside| {
+            if self.eat(close) {
+                Ok(inside)
+            } else if self.peek().starts_line {
+                self.fail(open.span, format!("this `{}` is never closed", open.text), format!("add `{close}`, or a `,` between its lines"))
+            } else {
+                self.expected(&format!("`,` or `{close}`"), "put commas between items, and quote a name that has spaces or punctuation")
+            }
+        });
+        self.brackets -= 1;
+        result
+    }
+
+    /// Items separated by commas, up to but not including `close`.
+    fn separated<T>(&mut self, close: &str, mut parse: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+        let mut items = Vec::new();
+        while !self.sees(close) {
+            items.push(parse(self)?);
+            if !self.eat(",") {
+                break;
+            }
+        }
+        Ok(items)
+    }
+
+    fn finish(&mut self) -> Parsed<()> {
+        if self.peek().kind == Kind::End { Ok(()) } else { self.expected("nothing more", "remove the rest") }
+    }
+
+    /// Whether the next word, which could be a keyword, is instead being assigned to.
+    fn sees_assignment(&self) -> bool {
+        let (mut by, mut open) = (1, 0);
+        loop {
+            let token = self.ahead(by);
+            match token.text {
+                _ if token.kind == Kind::End || token.starts_line && open == 0 => return false,
+                "[" => open += 1,
+                "]" if open > 0 => open -= 1,
+                _ if open > 0 => {}
+                text => return text == "=" || text == "." || text == "," || statement::augmented(text).is_some(),
+            }
+            by += 1;
+        }
+    }
+
+    /// Parses lines up to the `}` of a block whose `{` comes next, recovering after each bad one.
+    fn lines<T>(&mut self, mut line: impl FnMut(&mut Self, &mut Vec<T>) -> Parsed<()>, ends: &[&str]) -> Parsed<Vec<T>> {
+        let open = self.peek().span;
+        if !self.eat_anywhere("{") {
+            return self.expected("`{`", "a block goes in braces, not after a colon: `if x { ... }`");
+        }
+        let mut items = Vec::new();
+        while !self.eat_anywhere("}") {
+            let begins_outer = ends.contains(&self.peek().text) && self.ahead(1).kind == Kind::Name;
+            if self.peek().kind == Kind::End || begins_outer {
+                self.diagnostics.push(Diagnostic::error(open, "this `{` is never closed").help("add the missing `}`"));
+                break;
+            }
+            self.line(|parser| line(parser, &mut items));
+        }
+        Ok(items)
+    }
+
+    fn line(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<()>) {
+        if self.eat_anywhere(";") {
+            return;
+        }
+        let start = self.at;
+        // The first token is part of this line, however the last one ended.
+        self.tokens[start].starts_line = false;
+        let result = parse(self).and_then(|()| {
+            let after_block = self.at > start && self.tokens[self.at - 1].text == "}";
+            if self.at_line_end() || self.sees(";") || self.sees("}") || after_block && self.peek().kind == Kind::Name {
+                return Ok(());
+            }
+            self.expected("the end of the statement", "start a new line, or put an operator between the two parts")
+        });
+        if result.is_err() {
+            self.skip_line(start);
+        }
+        if self.diagnostics.len() > limits::ERRORS {
+            self.at = self.tokens.len() - 1;
+        }
+    }
+
+    /// Moves past the statement that began at `start` and went wrong here.
+    fn skip_line(&mut self, start: usize) {
+        let failed_at = std::mem::replace(&mut self.at, start);
+        let mut open = Vec::new();
+        loop {
+            match self.next().text {
+                bracket @ ("(" | "[" | "{") => open.push(bracket),
+                ")" | "]" if open.last() != Some(&"{") => drop(open.pop()),
+                "}" => open.truncate(open.iter().rposition(|&bracket| bracket == "{").unwrap_or(0)),
+                _ => {}
+            }
+            let token = self.peek();
+            let in_braces = open.last() == Some(&"{") || token.text == "}" && open.contains(&"{");
+            let keyword = ITEM_KEYWORDS.contains(&token.text) || STATEMENT_KEYWORDS.contains(&token.text);
+            let fresh_line = token.starts_line && (open.is_empty() || !in_braces && (keyword || self.sees_assignment() && self.ahead(1).text != ","));
+            let ends = fresh_line || token.text == ";" && open.is_empty() || token.text == "}" && !in_braces;
+            if token.kind == Kind::End || ends && self.at >= failed_at {
+                return;
+            }
+        }
+    }
+}

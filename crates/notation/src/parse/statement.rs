@@ -1,0 +1,85 @@
+//! The body of an operator.
+
+use super::{Failed, Parsed, Parser};
+use crate::ast::{Binary, Expr, Kind, Statement};
+
+/// The operator of `+=` and its like.
+pub(super) fn augmented(symbol: &str) -> Option<Binary> {
+    Binary::from_symbol(symbol.strip_suffix('=')?)
+}
+
+impl Parser<'_, '_> {
+    pub(super) fn block(&mut self) -> Parsed<Vec<Statement>> {
+        const OUTER: [&str; 8] = ["operator", "goal", "illegal", "def", "state", "given", "problem", "space"];
+        self.nested(|parser| parser.lines(Self::statement, &OUTER))
+    }
+
+    fn statement(&mut self, body: &mut Vec<Statement>) -> Parsed<()> {
+        let token = self.peek();
+        let keyword = if self.sees_assignment() { "" } else { token.text };
+        if ["require", "cost", "let", "if", "for", "pass", "together"].contains(&keyword) {
+            self.next();
+        }
+        let statement = match keyword {
+            "pass" => return Ok(()),
+            "require" => Statement::Require(self.expression()?),
+            "cost" => Statement::Cost(self.expression()?),
+            "together" => Statement::Together(token.span, self.block()?),
+            "if" => self.branches()?,
+            "let" => {
+                let pattern = self.pattern()?;
+                let value = self.expect("=", "write `let name = value`; a `let` takes no type").and_then(|()| self.expressions());
+                let failed = value.is_err();
+                body.push(Statement::Let(pattern, value.unwrap_or(Expr::new(Kind::Error, token.span))));
+                return if failed { Err(Failed) } else { Ok(()) };
+            }
+            "for" => {
+                let pattern = self.pattern()?;
+                self.expect("in", "write `for x in collection { ... }`")?;
+                Statement::For(pattern, self.expressions()?, self.block()?)
+            }
+            "while" => return self.fail(token.span, "there is no `while`", "use `for` over a range, with an `if` inside"),
+            "break" | "continue" | "return" => {
+                let help = "put the rest under an `if`, or cancel the operator with `require`";
+                return self.fail(token.span, format!("there is no `{keyword}`"), help);
+            }
+            "else" | "elif" => return self.fail(token.span, format!("`{keyword}` has no `if`"), "put it straight after the `}` of an `if`"),
+            _ => self.assignment()?,
+        };
+        body.push(statement);
+        Ok(())
+    }
+
+    /// What follows `if` or `elif`.
+    fn branches(&mut self) -> Parsed<Statement> {
+        let (condition, yes) = (self.expression()?, self.block()?);
+        let otherwise = self.eat_anywhere("else");
+        let no = if self.eat_anywhere("elif") || otherwise && self.eat("if") {
+            vec![self.nested(Self::branches)?]
+        } else if otherwise {
+            self.block()?
+        } else {
+            Vec::new()
+        };
+        Ok(Statement::If(condition, yes, no))
+    }
+
+    fn assignment(&mut self) -> Parsed<Statement> {
+        let target = self.expressions()?;
+        if self.eat("=") {
+            return Ok(Statement::Assign(target, self.expressions()?));
+        }
+        if let Some(operator) = augmented(self.peek().text).filter(|_| !self.at_line_end()) {
+            self.next();
+            return Ok(Statement::Augment(target, operator, self.expression()?));
+        }
+        if let Some(word) = target.name().filter(|_| !self.at_line_end() && !self.sees("}")) {
+            let help = polya_base::closest(word, super::STATEMENT_KEYWORDS).map_or_else(
+                || "an operator holds `require`, `let`, assignments, `if`, `for` and `cost`".into(),
+                |keyword| format!("did you mean `{keyword}`?"),
+            );
+            return self.fail(target.span, format!("`{word}` does not start a statement"), help);
+        }
+        Ok(Statement::Expr(target))
+    }
+}
