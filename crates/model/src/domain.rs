@@ -22,21 +22,26 @@ pub enum Domain<Bound = Number> {
 
 impl<Bound> Domain<Bound> {
     /// The same domain with each bound replaced.
-    pub fn try_map<New, E>(&self, bound: &mut impl FnMut(&Bound) -> Result<New, E>) -> Result<Domain<New>, E> {
+    pub fn try_map<New, E>(
+        &self,
+        bound: &mut impl FnMut(&Bound) -> Result<New, E>,
+    ) -> Result<Domain<New>, E> {
         Ok(match self {
             Domain::Bool => Domain::Bool,
             Domain::Int => Domain::Int,
             Domain::Number(dimension) => Domain::Number(dimension.clone()),
-            Domain::Range(low, high, dimension) => Domain::Range(bound(low)?, bound(high)?, dimension.clone()),
+            Domain::Range(low, high, dimension) => {
+                Domain::Range(bound(low)?, bound(high)?, dimension.clone())
+            }
             Domain::Member(ty) => Domain::Member(*ty),
             Domain::Optional(inner) => Domain::Optional(inner.try_map(bound)?.into()),
             Domain::Set(inner) => Domain::Set(inner.try_map(bound)?.into()),
             Domain::List(inner, most) => {
                 Domain::List(inner.try_map(bound)?.into(), most.as_ref().map(bound).transpose()?)
             }
-            Domain::Tuple(parts) => {
-                Domain::Tuple(parts.iter().map(|part| part.try_map(bound)).collect::<Result<_, _>>()?)
-            }
+            Domain::Tuple(parts) => Domain::Tuple(
+                parts.iter().map(|part| part.try_map(bound)).collect::<Result<_, _>>()?,
+            ),
         })
     }
 
@@ -55,10 +60,16 @@ impl<Bound> Domain<Bound> {
     pub fn measure(&self, model: &Model) -> Measure {
         match self {
             Domain::Bool | Domain::Int => Measure::Pure,
-            Domain::Number(dimension) | Domain::Range(_, _, dimension) => Measure::Of(dimension.clone()),
+            Domain::Number(dimension) | Domain::Range(_, _, dimension) => {
+                Measure::Of(dimension.clone())
+            }
             Domain::Member(ty) => model[*ty].measure.clone(),
-            Domain::Optional(inner) | Domain::Set(inner) | Domain::List(inner, _) => inner.measure(model),
-            Domain::Tuple(parts) => Measure::Tuple(parts.iter().map(|part| part.measure(model)).collect()),
+            Domain::Optional(inner) | Domain::Set(inner) | Domain::List(inner, _) => {
+                inner.measure(model)
+            }
+            Domain::Tuple(parts) => {
+                Measure::Tuple(parts.iter().map(|part| part.measure(model)).collect())
+            }
         }
     }
 }
@@ -82,7 +93,9 @@ impl Domain {
                 (low..=high).contains(&number) && (number.is_whole() || !listed)
             }
             (Domain::Member(ty), _) => model[*ty].members.contains(value),
-            (Domain::Optional(inner), _) => *value == Value::None || inner.admits(model, value, listed),
+            (Domain::Optional(inner), _) => {
+                *value == Value::None || inner.admits(model, value, listed)
+            }
             (Domain::Set(inner), Value::Set(items)) => {
                 items.iter().all(|item| inner.admits(model, item, listed || inner.is_finite()))
             }
@@ -92,7 +105,10 @@ impl Domain {
             }
             (Domain::Tuple(parts), Value::Tuple(items)) => {
                 parts.len() == items.len()
-                    && parts.iter().zip(&**items).all(|(part, item)| part.admits(model, item, listed))
+                    && parts
+                        .iter()
+                        .zip(&**items)
+                        .all(|(part, item)| part.admits(model, item, listed))
             }
             _ => false,
         }
@@ -116,7 +132,11 @@ impl Domain {
                 let members = inner.values(model)?;
                 let subsets = 1usize.checked_shl(members.len().try_into().ok()?)?;
                 let subset = |bits: usize| {
-                    Value::set((0..members.len()).filter(|i| bits >> i & 1 == 1).map(|i| members[i].clone()))
+                    Value::set(
+                        (0..members.len())
+                            .filter(|i| bits >> i & 1 == 1)
+                            .map(|i| members[i].clone()),
+                    )
                 };
                 (subsets <= limits::COLLECTION).then(|| (0..subsets).map(subset).collect())
             }
@@ -128,12 +148,15 @@ impl Domain {
                 }
                 let mut lists = Vec::new();
                 for length in 0..=longest {
-                    lists.extend(product(&vec![&members; length as usize])?.into_iter().map(Value::list));
+                    lists.extend(
+                        product(&vec![&members; length as usize])?.into_iter().map(Value::list),
+                    );
                 }
                 Some(lists)
             }
             Domain::Tuple(parts) => {
-                let factors: Vec<_> = parts.iter().map(|part| part.values(model)).collect::<Option<_>>()?;
+                let factors: Vec<_> =
+                    parts.iter().map(|part| part.values(model)).collect::<Option<_>>()?;
                 Some(product(&factors)?.into_iter().map(Value::tuple).collect())
             }
         }

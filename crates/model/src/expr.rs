@@ -163,12 +163,18 @@ impl Expr {
         use ExprKind::*;
         match &self.kind {
             Constant(..) | Quantity(..) | Local(_) | Members(_) => Vec::new(),
-            Given(_, all) | State(_, all) | Call(_, all) | And(all) | Or(all) | Apply(_, all) => all.iter().collect(),
+            Given(_, all) | State(_, all) | Call(_, all) | And(all) | Or(all) | Apply(_, all) => {
+                all.iter().collect()
+            }
             IfElse(parts) => parts.iter().collect(),
-            Compare(first, links) => [&**first].into_iter().chain(links.iter().map(|link| &link.1)).collect(),
+            Compare(first, links) => {
+                [&**first].into_iter().chain(links.iter().map(|link| &link.1)).collect()
+            }
             Comprehension(inner) => {
-                let clauses = inner.clauses.iter().map(|(Clause::For(_, expr) | Clause::If(expr))| expr);
-                let default = if let Gather::Next(default) = &inner.gather { default.as_ref() } else { None };
+                let clauses =
+                    inner.clauses.iter().map(|(Clause::For(_, expr) | Clause::If(expr))| expr);
+                let default =
+                    if let Gather::Next(default) = &inner.gather { default.as_ref() } else { None };
                 clauses.chain([&inner.element]).chain(default).collect()
             }
             Pop(place, index) => {

@@ -16,12 +16,14 @@ mod unit;
 mod value;
 
 pub use domain::Domain;
-pub use expr::{Clause, Comparison, Comprehension, Expr, ExprKind, Function, Gather, LocalId, Pattern};
+pub use expr::{
+    Clause, Comparison, Comprehension, Expr, ExprKind, Function, Gather, LocalId, Pattern,
+};
 pub use interpreter::{Broken, Fault, Interpreter, Outcome, Reason, Run, Stop, Transition};
 pub use model::{
-    Advice, Argument, Choice, Def, DefId, Expect, Expectation, Given, GivenId, Model, ObjectId, Operator,
-    OperatorId, Parameter, Piece, Sequence, Signature, State, Step, StepPattern, Type, TypeId, Variable,
-    VariableId,
+    Advice, Argument, Choice, Def, DefId, Expect, Expectation, Given, GivenId, Model, ObjectId,
+    Operator, OperatorId, Parameter, Piece, Sequence, Signature, State, Step, StepPattern, Type,
+    TypeId, Variable, VariableId,
 };
 pub use show::{Style, is_identifier, quoted};
 pub use statement::{Place, Root, Statement, Target};

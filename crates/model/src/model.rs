@@ -235,7 +235,10 @@ impl Model {
                 slots.iter().zip(option).for_each(|(&slot, value)| start[slot] = value.clone());
                 start
             };
-            starts = starts.iter().flat_map(|start| options.iter().map(|option| choose(start, option))).collect();
+            starts = starts
+                .iter()
+                .flat_map(|start| options.iter().map(|option| choose(start, option)))
+                .collect();
         }
         starts
     }

@@ -40,7 +40,8 @@ impl Dimension {
             1 => name(base).to_owned(),
             power => format!("{}**{power}", name(base)),
         };
-        let above: Vec<_> = self.powers().filter(|p| p.1 > 0).map(|(base, n)| factor(base, n)).collect();
+        let above: Vec<_> =
+            self.powers().filter(|p| p.1 > 0).map(|(base, n)| factor(base, n)).collect();
         let mut text = if above.is_empty() { "1".to_owned() } else { above.join("*") };
         for (base, exponent) in self.powers().filter(|p| p.1 < 0) {
             text = format!("{text}/{}", factor(base, exponent));

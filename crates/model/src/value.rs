@@ -54,7 +54,8 @@ impl Value {
 /// Every way to take one value from each factor, the last factor changing fastest; or `None` if
 /// there are too many.
 pub fn product<F: AsRef<[Value]>>(factors: &[F]) -> Option<Vec<Vec<Value>>> {
-    let size = factors.iter().try_fold(1usize, |size, factor| size.checked_mul(factor.as_ref().len()))?;
+    let size =
+        factors.iter().try_fold(1usize, |size, factor| size.checked_mul(factor.as_ref().len()))?;
     if size > limits::COLLECTION {
         return None;
     }

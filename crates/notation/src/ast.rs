@@ -25,6 +25,8 @@ pub struct Block {
     pub space: Option<Name>,
     pub description: Option<String>,
     pub items: Vec<Item>,
+    /// Its last token: the closing brace.
+    pub close: Span,
 }
 
 #[derive(Debug)]
@@ -226,8 +228,10 @@ impl Binary {
 impl Expr {
     pub fn new(kind: Kind, span: Span) -> Expr {
         let mut expr = Expr { kind, span, height: 0 };
-        let clauses = if let Kind::Comprehension(_, _, clauses) = &expr.kind { clauses.len() } else { 0 };
-        expr.height = 1 + clauses + expr.children().iter().map(|child| child.height).max().unwrap_or(0);
+        let clauses =
+            if let Kind::Comprehension(_, _, clauses) = &expr.kind { clauses.len() } else { 0 };
+        expr.height =
+            1 + clauses + expr.children().iter().map(|child| child.height).max().unwrap_or(0);
         expr
     }
 
@@ -237,13 +241,17 @@ impl Expr {
             Error | Literal(_) | Quantity(..) | Name(_) | Quoted(_) => Vec::new(),
             Not(inner) | Negate(inner) | Optional(inner) => vec![inner],
             Binary(_, left, right) | Index(left, right) => vec![left, right],
-            And(all) | Or(all) | Tuple(all) | List(all) | Set(all) | OneOf(all) => all.iter().collect(),
+            And(all) | Or(all) | Tuple(all) | List(all) | Set(all) | OneOf(all) => {
+                all.iter().collect()
+            }
             IfElse(parts) => parts.iter().collect(),
             Compare(first, links) => links.iter().map(|link| &link.1).chain([&**first]).collect(),
             Dict(pairs) => pairs.iter().flat_map(|(key, value)| [key, value]).collect(),
-            Comprehension(_, element, clauses) => {
-                clauses.iter().map(|(Clause::For(_, expr) | Clause::If(expr))| expr).chain([&**element]).collect()
-            }
+            Comprehension(_, element, clauses) => clauses
+                .iter()
+                .map(|(Clause::For(_, expr) | Clause::If(expr))| expr)
+                .chain([&**element])
+                .collect(),
             Slice(list, bounds) => bounds.iter().flatten().chain([&**list]).collect(),
             Call(_, arguments) => arguments.all().collect(),
             Method(receiver, _, arguments) => arguments.all().chain([&**receiver]).collect(),

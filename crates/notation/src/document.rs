@@ -40,7 +40,12 @@ pub fn read_data(sources: &Sources, file: FileId) -> Result<Vec<Setting>, Vec<Di
 
 impl Document {
     pub fn read(sources: &mut Sources, main: FileId, resolver: Resolver<'_>) -> Document {
-        let mut document = Document { files: Vec::new(), start: Span::new(main, 0..0), syntax: Vec::new(), all_found: true };
+        let mut document = Document {
+            files: Vec::new(),
+            start: Span::new(main, 0..0),
+            syntax: Vec::new(),
+            all_found: true,
+        };
         let mut queue = vec![main];
         while let Some(&id) = queue.get(document.files.len()) {
             let file = parse::file(id, sources.text(id), &mut document.syntax);
@@ -50,7 +55,10 @@ impl Document {
                     Ok(used) => queue.push(sources.add(&used.origin, &used.text)),
                     Err(why) => {
                         document.all_found = false;
-                        document.syntax.push(Diagnostic::error(name.span, format!("cannot use `{}`", name.text)).help(why));
+                        document.syntax.push(
+                            Diagnostic::error(name.span, format!("cannot use `{}`", name.text))
+                                .help(why),
+                        );
                     }
                 }
             }
@@ -62,9 +70,13 @@ impl Document {
 
     fn refuse_repeats(&mut self) {
         let spaces: Vec<&Block> = self.files.iter().flat_map(|file| &file.spaces).collect();
-        for (kind, blocks) in [("space", spaces), ("problem", self.files[0].problems.iter().collect())] {
+        for (kind, blocks) in
+            [("space", spaces), ("problem", self.files[0].problems.iter().collect())]
+        {
             let mut seen = rustc_hash::FxHashSet::default();
-            for name in blocks.iter().rev().map(|block| &block.name).filter(|name| !seen.insert(&name.text)) {
+            for name in
+                blocks.iter().rev().map(|block| &block.name).filter(|name| !seen.insert(&name.text))
+            {
                 let message = format!("there is another {kind} called `{}`", name.text);
                 self.syntax.push(Diagnostic::error(name.span, message).help("rename one of them"));
             }
@@ -79,8 +91,22 @@ impl Document {
     /// The main file's spaces that none of its problems belongs to.
     pub fn idle_spaces(&self) -> Vec<&str> {
         let main = &self.files[0];
-        let used = |space: &Block| main.problems.iter().any(|p| self.space_of(p).is_ok_and(|s| s.is_some_and(|s| std::ptr::eq(s, space))));
-        main.spaces.iter().filter(|space| !used(space)).map(|space| space.name.text.as_str()).collect()
+        let used = |space: &Block| {
+            main.problems
+                .iter()
+                .any(|p| self.space_of(p).is_ok_and(|s| s.is_some_and(|s| std::ptr::eq(s, space))))
+        };
+        main.spaces
+            .iter()
+            .filter(|space| !used(space))
+            .map(|space| space.name.text.as_str())
+            .collect()
+    }
+
+    /// Where in the main file its last space, and its last problem, are closed.
+    pub fn closing_braces(&self) -> [Option<Span>; 2] {
+        [&self.files[0].spaces, &self.files[0].problems]
+            .map(|blocks| blocks.last().map(|block| block.close))
     }
 
     /// The errors of syntax, which every check repeats.
@@ -95,46 +121,82 @@ impl Document {
     fn space_of(&self, problem: &Block) -> Result<Option<&Block>, Diagnostic> {
         let Some(name) = &problem.space else {
             let Some(space) = self.spaces().next() else { return Ok(None) };
-            let help = format!("write `problem {}: {} {{ ... }}`", problem.name.text, space.name.text);
-            return Err(Diagnostic::error(problem.name.span, "this problem does not name its space").help(help));
+            let help =
+                format!("write `problem {}: {} {{ ... }}`", problem.name.text, space.name.text);
+            return Err(Diagnostic::error(
+                problem.name.span,
+                "this problem does not name its space",
+            )
+            .help(help));
         };
         self.spaces().find(|space| space.name.text == name.text).map(Some).ok_or_else(|| {
-            let help = match closest(&name.text, self.spaces().map(|space| space.name.text.as_str())) {
-                Some(other) => format!("did you mean `{other}`?"),
-                None => format!("declare it, or take it from a file or the library with `use \"{}\"`", name.text),
-            };
-            Diagnostic::error(name.span, format!("there is no space called `{}`", name.text)).help(help)
+            let help =
+                match closest(&name.text, self.spaces().map(|space| space.name.text.as_str())) {
+                    Some(other) => format!("did you mean `{other}`?"),
+                    None => format!(
+                        "declare it, or take it from a file or the library with `use \"{}\"`",
+                        name.text
+                    ),
+                };
+            Diagnostic::error(name.span, format!("there is no space called `{}`", name.text))
+                .help(help)
         })
     }
 
     /// Checks the problem called `name`, or else the space, which must then set everything itself.
     /// `settings` win over the file's own.
-    pub fn model(&self, name: &str, settings: &[Setting], budget: &Budget) -> Result<Checked, Limit> {
+    pub fn model(
+        &self,
+        name: &str,
+        settings: &[Setting],
+        budget: &Budget,
+    ) -> Result<Checked, Limit> {
         let blocks = match self.files[0].problems.iter().find(|problem| problem.name.text == name) {
-            Some(problem) => self.space_of(problem).map(|space| space.into_iter().chain([problem]).collect()),
+            Some(problem) => {
+                self.space_of(problem).map(|space| space.into_iter().chain([problem]).collect())
+            }
             None => self.space(name),
         };
         self.check(blocks, settings, false, budget)
     }
 
     /// Checks a space as far as that can be done without a problem.
-    pub fn general(&self, name: &str, settings: &[Setting], budget: &Budget) -> Result<Checked, Limit> {
+    pub fn general(
+        &self,
+        name: &str,
+        settings: &[Setting],
+        budget: &Budget,
+    ) -> Result<Checked, Limit> {
         self.check(self.space(name), settings, true, budget)
     }
 
     fn space(&self, name: &str) -> Result<Vec<&Block>, Diagnostic> {
-        let missing = || Diagnostic::error(self.start, "this file has no problem").help("add `problem name: space { ... }`");
-        self.spaces().find(|space| space.name.text == name).map(|space| vec![space]).ok_or_else(missing)
+        let missing = || {
+            Diagnostic::error(self.start, "this file has no problem")
+                .help("add `problem name: space { ... }`")
+        };
+        self.spaces()
+            .find(|space| space.name.text == name)
+            .map(|space| vec![space])
+            .ok_or_else(missing)
     }
 
-    fn check(&self, blocks: Result<Vec<&Block>, Diagnostic>, settings: &[Setting], open: bool, budget: &Budget) -> Result<Checked, Limit> {
+    fn check(
+        &self,
+        blocks: Result<Vec<&Block>, Diagnostic>,
+        settings: &[Setting],
+        open: bool,
+        budget: &Budget,
+    ) -> Result<Checked, Limit> {
         let mut checked = match blocks {
             Ok(blocks) => {
                 let units = self.files.iter().rev().flat_map(|file| &file.units).collect();
                 check(&Job { blocks, units, settings, open }, budget)?
             }
             // A space may be missing only because its text, or its `use`, has an error already.
-            Err(_) if !self.all_found || !self.syntax.is_empty() => Checked { model: None, diagnostics: Vec::new() },
+            Err(_) if !self.all_found || !self.syntax.is_empty() => {
+                Checked { model: None, diagnostics: Vec::new() }
+            }
             Err(diagnostic) => Checked { model: None, diagnostics: vec![diagnostic] },
         };
         checked.diagnostics.extend(self.syntax.iter().cloned());

@@ -48,7 +48,12 @@ pub fn tokens(file: FileId, offset: usize, text: &str) -> Vec<Token<'_>> {
         });
     }
     let end = offset + text.trim_end().len();
-    tokens.push(Token { kind: Kind::End, text: "", span: Span::new(file, end..end), starts_line: true });
+    tokens.push(Token {
+        kind: Kind::End,
+        text: "",
+        span: Span::new(file, end..end),
+        starts_line: true,
+    });
     tokens
 }
 
@@ -69,7 +74,8 @@ pub fn unescape(raw: &str) -> String {
             continue;
         }
         let rest = characters.as_str();
-        let code = rest.strip_prefix('u').and_then(|rest| u32::from_str_radix(rest.get(..4)?, 16).ok());
+        let code =
+            rest.strip_prefix('u').and_then(|rest| u32::from_str_radix(rest.get(..4)?, 16).ok());
         if let Some(coded) = code.and_then(char::from_u32) {
             text.push(coded);
             characters = rest[5..].chars();

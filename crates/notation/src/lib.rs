@@ -14,5 +14,5 @@ mod units;
 pub use ast::Setting;
 pub use check::Checked;
 pub use document::{Document, Resolver, Used, read_data, read_setting};
-pub use plan::{read_plan, read_step};
+pub use plan::read_plan;
 pub use print::print;

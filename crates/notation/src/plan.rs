@@ -6,10 +6,16 @@ use polya_model::{Domain, Expr, Model, ObjectId, OperatorId, Step, Style, Value}
 use crate::lex::unescape;
 
 /// The steps of a plan file, one a line, with their places. `;` and `#` start a comment.
-pub fn read_plan(model: &Model, sources: &Sources, file: FileId) -> Result<Vec<(Step, Span)>, Vec<Diagnostic>> {
-    let (mut steps, mut errors, mut offset) = (Vec::new(), Vec::new(), 0);
+pub fn read_plan(
+    model: &Model,
+    sources: &Sources,
+    file: FileId,
+) -> Vec<(Span, Result<Step, Diagnostic>)> {
+    let (mut steps, mut offset) = (Vec::new(), 0);
     for line in sources.text(file).split_inclusive('\n') {
-        let code = &line[..outside(line).find(|&(_, c, _)| c == ';' || c == '#').map_or(line.len(), |found| found.0)];
+        let code = &line[..outside(line)
+            .find(|&(_, c, _)| c == ';' || c == '#')
+            .map_or(line.len(), |found| found.0)];
         let start = offset + code.len() - code.trim_start().len();
         let span = Span::new(file, start..start + code.trim().len());
         offset += line.len();
@@ -17,20 +23,25 @@ pub fn read_plan(model: &Model, sources: &Sources, file: FileId) -> Result<Vec<(
             continue;
         }
         // Some planners, and some people, number their steps.
-        match read_step(model, code.trim().trim_start_matches(|c: char| c.is_ascii_digit() || ".: ".contains(c))) {
-            Ok(step) => steps.push((step, span)),
-            Err((message, help)) => errors.push(Diagnostic::error(span, message).help(help)),
-        }
+        let step = read_step(
+            model,
+            code.trim().trim_start_matches(|c: char| c.is_ascii_digit() || ".: ".contains(c)),
+        );
+        steps.push((
+            span,
+            step.map_err(|(message, help)| Diagnostic::error(span, message).help(help)),
+        ));
     }
-    errors.truncate(polya_base::limits::ERRORS);
-    if errors.is_empty() { Ok(steps) } else { Err(errors) }
+    steps
 }
 
 /// One step, or else what is wrong and how to mend it.
-pub fn read_step(model: &Model, text: &str) -> Result<Step, (String, String)> {
+fn read_step(model: &Model, text: &str) -> Result<Step, (String, String)> {
     let parts = match (inside(text, '(', ')'), text.split_once('(')) {
         (Some(inner), _) => words(inner),
-        (None, Some((name, rest))) => [vec![name.trim()], words(rest.strip_suffix(')').unwrap_or(rest))].concat(),
+        (None, Some((name, rest))) => {
+            [vec![name.trim()], words(rest.strip_suffix(')').unwrap_or(rest))].concat()
+        }
         (None, None) => words(text),
     };
     let (name, arguments) = parts.split_first().unwrap_or((&"", &[]));
@@ -43,28 +54,56 @@ pub fn read_step(model: &Model, text: &str) -> Result<Step, (String, String)> {
         return Err((format!("there is no operator called `{name}`"), help));
     };
     let parameters = &model.operators[index].parameters;
-    let example = format!("write `({})`", [*name].into_iter().chain(parameters.iter().map(|p| p.name.as_str())).collect::<Vec<_>>().join(" "));
+    let example = format!(
+        "write `({})`",
+        [*name]
+            .into_iter()
+            .chain(parameters.iter().map(|p| p.name.as_str()))
+            .collect::<Vec<_>>()
+            .join(" ")
+    );
     if parameters.len() != arguments.len() {
-        return Err((format!("`{name}` takes {}, not {}", count(parameters.len() as u64, "argument"), arguments.len()), example));
+        return Err((
+            format!(
+                "`{name}` takes {}, not {}",
+                count(parameters.len() as u64, "argument"),
+                arguments.len()
+            ),
+            example,
+        ));
     }
     let argument = |(parameter, text): (&polya_model::Parameter, &&str)| {
-        value(model, &parameter.domain, text).ok_or_else(|| (format!("`{text}` is not a value for `{}`", parameter.name), example.clone()))
+        value(model, &parameter.domain, text).ok_or_else(|| {
+            (format!("`{text}` is not a value for `{}`", parameter.name), example.clone())
+        })
     };
-    Ok(Step { operator: OperatorId::new(index), arguments: parameters.iter().zip(arguments).map(argument).collect::<Result<_, _>>()? })
+    Ok(Step {
+        operator: OperatorId::new(index),
+        arguments: parameters.iter().zip(arguments).map(argument).collect::<Result<_, _>>()?,
+    })
 }
 
 /// The position of `wanted`, or of the only name that differs from it in case alone.
 fn find<T: AsRef<str>>(names: impl Iterator<Item = T>, wanted: &str) -> Option<usize> {
     let lower = wanted.to_lowercase();
-    let alike: Vec<_> = names.enumerate().filter(|(_, name)| name.as_ref().to_lowercase() == lower).collect();
-    alike.iter().find(|(_, name)| name.as_ref() == wanted).or(alike.first().filter(|_| alike.len() == 1)).map(|found| found.0)
+    let alike: Vec<_> =
+        names.enumerate().filter(|(_, name)| name.as_ref().to_lowercase() == lower).collect();
+    alike
+        .iter()
+        .find(|(_, name)| name.as_ref() == wanted)
+        .or(alike.first().filter(|_| alike.len() == 1))
+        .map(|found| found.0)
 }
 
 fn value(model: &Model, domain: &Domain<Expr>, text: &str) -> Option<Value> {
-    let each = |inner, text| words(text).into_iter().map(|word| value(model, inner, word)).collect::<Option<Vec<_>>>();
+    let each = |inner, text| {
+        words(text).into_iter().map(|word| value(model, inner, word)).collect::<Option<Vec<_>>>()
+    };
     match domain {
         Domain::Bool => find(["False", "True"].iter(), text).map(|truth| Value::Bool(truth == 1)),
-        Domain::Int | Domain::Number(_) | Domain::Range(..) => Number::parse(text).map(Value::Number),
+        Domain::Int | Domain::Number(_) | Domain::Range(..) => {
+            Number::parse(text).map(Value::Number)
+        }
         Domain::Optional(_) if text == "None" => Some(Value::None),
         Domain::Optional(inner) => value(model, inner, text),
         Domain::Set(inner) => each(inner, inside(text, '{', '}').unwrap_or(text)).map(Value::set),
@@ -77,9 +116,13 @@ fn value(model: &Model, domain: &Domain<Expr>, text: &str) -> Option<Value> {
         Domain::Member(ty) => {
             let ty = &model[*ty];
             let name = inside(text, '"', '"').map_or_else(|| text.to_owned(), unescape);
-            let object = model.objects.get_index_of(&name).map(|index| Value::Object(ObjectId::new(index)));
+            let object =
+                model.objects.get_index_of(&name).map(|index| Value::Object(ObjectId::new(index)));
             object.filter(|object| ty.members.contains(object)).or_else(|| {
-                let spelled = ty.members.iter().map(|member| model.show(member, &ty.measure, Style::Plan).replace(' ', ""));
+                let spelled = ty
+                    .members
+                    .iter()
+                    .map(|member| model.show(member, &ty.measure, Style::Plan).replace(' ', ""));
                 find(spelled, &text.replace(' ', "")).map(|index| ty.members[index].clone())
             })
         }
@@ -107,7 +150,9 @@ fn outside(text: &str) -> impl Iterator<Item = (usize, char, i32)> {
 fn words(text: &str) -> Vec<&str> {
     let gaps = outside(text).filter(|&(_, c, open)| open == 0 && (c == ',' || c.is_whitespace()));
     let mut start = 0;
-    let mut words: Vec<&str> = gaps.map(|(at, c, _)| &text[std::mem::replace(&mut start, at + c.len_utf8())..at]).collect();
+    let mut words: Vec<&str> = gaps
+        .map(|(at, c, _)| &text[std::mem::replace(&mut start, at + c.len_utf8())..at])
+        .collect();
     words.push(&text[start..]);
     words.retain(|word| !word.is_empty());
     words

@@ -65,7 +65,11 @@ fn row(name: &str) -> Option<&'static (&'static str, &'static str, &'static str)
 
 pub fn built_in(name: &str) -> Option<Unit> {
     let (dimension, size, _) = row(name)?;
-    Some(Unit { name: name.to_owned(), dimension: Dimension::base(dimension), size: Number::parse(size)? })
+    Some(Unit {
+        name: name.to_owned(),
+        dimension: Dimension::base(dimension),
+        size: Number::parse(size)?,
+    })
 }
 
 pub fn names() -> impl Iterator<Item = &'static str> {

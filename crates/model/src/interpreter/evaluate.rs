@@ -7,7 +7,8 @@ use polya_base::{Number, Span, deep, limits};
 
 use super::{Interpreter, Stop, fault, function};
 use crate::{
-    Clause, Comprehension, DefId, Expr, ExprKind, Gather, LocalId, Pattern, Signature, Style, Value, VariableId,
+    Clause, Comprehension, DefId, Expr, ExprKind, Gather, LocalId, Pattern, Signature, Style,
+    Value, VariableId,
 };
 
 /// The truth of recursive definitions, for every list of arguments.
@@ -70,7 +71,9 @@ impl<'a> Frame<'a> {
     }
 
     pub fn items(&mut self, expr: &Expr) -> Result<Vec<Value>, Stop> {
-        function::items(&self.evaluate(expr)?).map(<[Value]>::to_vec).map_err(|message| fault(expr.span, message))
+        function::items(&self.evaluate(expr)?)
+            .map(<[Value]>::to_vec)
+            .map_err(|message| fault(expr.span, message))
     }
 
     pub fn each(&mut self, exprs: &[Expr]) -> Result<Vec<Value>, Stop> {
@@ -102,7 +105,11 @@ impl<'a> Frame<'a> {
             ExprKind::Members(ty) => Value::list(model[*ty].members.iter().cloned()),
             ExprKind::Given(given, keys) => {
                 let (given, key) = (&model[*given], self.each(keys)?);
-                let fits = given.signature.key_types().zip(&key).all(|(ty, k)| model[ty].members.contains(k));
+                let fits = given
+                    .signature
+                    .key_types()
+                    .zip(&key)
+                    .all(|(ty, k)| model[ty].members.contains(k));
                 let value = given.entries.get(&key).or(given.default.as_ref()).filter(|_| fits);
                 value.ok_or_else(|| self.no_entry(&given.signature, &key, expr.span))?.clone()
             }
@@ -134,10 +141,19 @@ impl<'a> Frame<'a> {
             ExprKind::Apply(function, arguments) => {
                 let arguments = self.each(arguments)?;
                 let value = function::apply(model, *function, &arguments).map_err(here)?;
-                self.spend(arguments.iter().chain([&value]).filter_map(Value::items).map(<[Value]>::len).sum())?;
+                self.spend(
+                    arguments
+                        .iter()
+                        .chain([&value])
+                        .filter_map(Value::items)
+                        .map(<[Value]>::len)
+                        .sum(),
+                )?;
                 value
             }
-            ExprKind::Comprehension(comprehension) => self.comprehension(comprehension, expr.span)?,
+            ExprKind::Comprehension(comprehension) => {
+                self.comprehension(comprehension, expr.span)?
+            }
             ExprKind::Pop(place, index) => self.pop(place, index)?,
         })
     }
@@ -153,18 +169,27 @@ impl<'a> Frame<'a> {
 
     pub fn slot(&mut self, variable: VariableId, keys: &[Expr], span: Span) -> Result<usize, Stop> {
         let (model, key) = (self.interpreter.model, self.each(keys)?);
-        model.slot(variable, &key).ok_or_else(|| self.no_entry(&model[variable].signature, &key, span))
+        model
+            .slot(variable, &key)
+            .ok_or_else(|| self.no_entry(&model[variable].signature, &key, span))
     }
 
     fn no_entry(&self, signature: &Signature, key: &[Value], span: Span) -> Stop {
-        fault(span, format!("there is no entry `{}`", self.interpreter.model.show_entry(signature, key, Style::Code)))
+        fault(
+            span,
+            format!(
+                "there is no entry `{}`",
+                self.interpreter.model.show_entry(signature, key, Style::Code)
+            ),
+        )
     }
 
     pub fn bind(&mut self, pattern: &Pattern, value: Value, span: Span) -> Result<(), Stop> {
         match pattern {
             Pattern::Name(local, _) => *self.local(*local) = value,
             Pattern::Tuple(parts) => {
-                let items = function::unpack(&value, parts.len()).map_err(|message| fault(span, message))?;
+                let items = function::unpack(&value, parts.len())
+                    .map_err(|message| fault(span, message))?;
                 for (part, item) in parts.iter().zip(items) {
                     self.bind(part, item.clone(), span)?;
                 }
@@ -193,15 +218,23 @@ impl<'a> Frame<'a> {
             Gather::List => Ok(Value::list(found)),
             Gather::Any => Ok(Value::Bool(stopped)),
             Gather::All => Ok(Value::Bool(!stopped)),
-            Gather::Next(_) => found.pop().or(default).ok_or_else(|| fault(span, "`next` found no element")),
+            Gather::Next(_) => {
+                found.pop().or(default).ok_or_else(|| fault(span, "`next` found no element"))
+            }
         }
     }
 
     /// Calls `visit` for each binding of the clauses until it returns true, and says if it did.
-    fn generate(&mut self, clauses: &[Clause], visit: &mut dyn FnMut(&mut Self) -> Result<bool, Stop>) -> Result<bool, Stop> {
+    fn generate(
+        &mut self,
+        clauses: &[Clause],
+        visit: &mut dyn FnMut(&mut Self) -> Result<bool, Stop>,
+    ) -> Result<bool, Stop> {
         match clauses.split_first() {
             None => visit(self),
-            Some((Clause::If(condition), rest)) => Ok(self.truth(condition)? && self.generate(rest, visit)?),
+            Some((Clause::If(condition), rest)) => {
+                Ok(self.truth(condition)? && self.generate(rest, visit)?)
+            }
             Some((Clause::For(pattern, collection), rest)) => {
                 for item in self.items(collection)? {
                     self.bind(pattern, item, collection.span)?;
@@ -223,7 +256,9 @@ impl<'a> Frame<'a> {
             self.derive(&def.stratum)?;
         }
         let truth = self.derived[&id].get(&arguments);
-        truth.map(|&truth| Value::Bool(truth)).ok_or_else(|| fault(span, format!("an argument of `{}` is outside its range", def.name)))
+        truth.map(|&truth| Value::Bool(truth)).ok_or_else(|| {
+            fault(span, format!("an argument of `{}` is outside its range", def.name))
+        })
     }
 
     fn body(&mut self, def: DefId, arguments: Vec<Value>) -> Result<Value, Stop> {

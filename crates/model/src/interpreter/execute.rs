@@ -29,12 +29,21 @@ impl Frame<'_> {
             let (domain, value) = (&model.slots[slot], &self.state[slot]);
             if !domain.contains(model, value) {
                 let (name, value) = (model.slot_name(slot), model.show_slot(slot, value));
-                let message = format!("`{name}` would become {value}, outside `{}`", model.show_range(domain));
-                let help = format!("add a `require` to `{}` that keeps `{name}` in range, or widen the range", operator.name);
+                let message = format!(
+                    "`{name}` would become {value}, outside `{}`",
+                    model.show_range(domain)
+                );
+                let help = format!(
+                    "add a `require` to `{}` that keeps `{name}` in range, or widen the range",
+                    operator.name
+                );
                 return Err(Stop::Fault(Fault(Diagnostic::error(span, message).help(help))));
             }
         }
-        Ok(Outcome::Applied { state: self.state.to_vec(), cost: self.cost.unwrap_or(model.default_cost()) })
+        Ok(Outcome::Applied {
+            state: self.state.to_vec(),
+            cost: self.cost.unwrap_or(model.default_cost()),
+        })
     }
 
     /// Runs statements in order, up to a false requirement, whose place it returns.
@@ -86,7 +95,10 @@ impl Frame<'_> {
             Statement::Cost(expr) => {
                 let cost = self.earlier(|frame| frame.number(expr))?;
                 if cost < Number::ZERO {
-                    return Err(fault(expr.span, format!("the cost is negative: {}", self.interpreter.model.show_cost(cost))));
+                    return Err(fault(
+                        expr.span,
+                        format!("the cost is negative: {}", self.interpreter.model.show_cost(cost)),
+                    ));
                 }
                 let sum = self.cost.unwrap_or(Number::ZERO).checked_add(cost);
                 self.cost = Some(sum.ok_or_else(|| fault(expr.span, function::OVERFLOW))?);
@@ -109,7 +121,8 @@ impl Frame<'_> {
         match target {
             Target::Place(place) => {
                 let address = self.address(place)?;
-                if let (Some(pending), Cell::Slot(slot), Value::Bool(false)) = (&self.pending, address.cell, &value)
+                if let (Some(pending), Cell::Slot(slot), Value::Bool(false)) =
+                    (&self.pending, address.cell, &value)
                     && pending.get(&slot) == Some(&Value::Bool(true))
                 {
                     return Ok(());
@@ -117,8 +130,12 @@ impl Frame<'_> {
                 self.write(&address, value)
             }
             Target::Tuple(parts) => {
-                let items = function::unpack(&value, parts.len()).map_err(|message| fault(span, message))?;
-                parts.iter().zip(items).try_for_each(|(part, item)| self.assign(part, item.clone(), span))
+                let items = function::unpack(&value, parts.len())
+                    .map_err(|message| fault(span, message))?;
+                parts
+                    .iter()
+                    .zip(items)
+                    .try_for_each(|(part, item)| self.assign(part, item.clone(), span))
             }
         }
     }
@@ -146,9 +163,12 @@ impl Frame<'_> {
     fn latest(&mut self, cell: Cell) -> Value {
         match cell {
             Cell::Local(local) => self.local(local).clone(),
-            Cell::Slot(slot) => {
-                self.pending.as_ref().and_then(|pending| pending.get(&slot)).unwrap_or(&self.state[slot]).clone()
-            }
+            Cell::Slot(slot) => self
+                .pending
+                .as_ref()
+                .and_then(|pending| pending.get(&slot))
+                .unwrap_or(&self.state[slot])
+                .clone(),
         }
     }
 

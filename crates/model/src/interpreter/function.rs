@@ -28,7 +28,9 @@ pub fn number(value: &Value) -> Result<Number, String> {
 
 fn whole(value: &Value) -> Result<i64, String> {
     let number = number(value)?;
-    number.to_integer().ok_or_else(|| format!("a whole number is needed here, but this is {number}"))
+    number
+        .to_integer()
+        .ok_or_else(|| format!("a whole number is needed here, but this is {number}"))
 }
 
 pub fn items(value: &Value) -> Result<&[Value], String> {
@@ -37,7 +39,13 @@ pub fn items(value: &Value) -> Result<&[Value], String> {
 
 pub fn unpack(value: &Value, parts: usize) -> Result<&[Value], String> {
     let items = items(value)?;
-    let wrong = || format!("cannot unpack {} into {}", count(items.len() as u64, "value"), count(parts as u64, "name"));
+    let wrong = || {
+        format!(
+            "cannot unpack {} into {}",
+            count(items.len() as u64, "value"),
+            count(parts as u64, "name")
+        )
+    };
     (items.len() == parts).then_some(items).ok_or_else(wrong)
 }
 
@@ -45,7 +53,8 @@ pub fn unpack(value: &Value, parts: usize) -> Result<&[Value], String> {
 pub fn position(index: &Value, length: usize) -> Result<usize, String> {
     let index = whole(index)?;
     let at = if index < 0 { index + length as i64 } else { index };
-    let outside = || format!("index {index} is outside a list of {}", count(length as u64, "element"));
+    let outside =
+        || format!("index {index} is outside a list of {}", count(length as u64, "element"));
     usize::try_from(at).ok().filter(|&at| at < length).ok_or_else(outside)
 }
 
@@ -86,9 +95,15 @@ pub fn compare(comparison: Comparison, left: &Value, right: &Value) -> Result<bo
 pub fn apply(model: &Model, function: Function, arguments: &[Value]) -> Result<Value, String> {
     use Function::*;
     let first = || items(&arguments[0]);
-    let exact = |result: Option<Number>| result.map(Value::Number).ok_or_else(|| OVERFLOW.to_owned());
+    let exact =
+        |result: Option<Number>| result.map(Value::Number).ok_or_else(|| OVERFLOW.to_owned());
     let found = || {
-        let missing = || format!("{} is not in the collection", model.show(&arguments[1], &Measure::Pure, Style::Code));
+        let missing = || {
+            format!(
+                "{} is not in the collection",
+                model.show(&arguments[1], &Measure::Pure, Style::Code)
+            )
+        };
         first()?.iter().position(|item| *item == arguments[1]).ok_or_else(missing)
     };
     match function {
@@ -97,7 +112,8 @@ pub fn apply(model: &Model, function: Function, arguments: &[Value]) -> Result<V
         Abs => Ok(Value::Number(number(&arguments[0])?.abs())),
         Floor => Ok(Value::Number(number(&arguments[0])?.floor())),
         Ceil => Ok(Value::Number(number(&arguments[0])?.ceil())),
-        Int => number(&arguments[0]).map(|n| Value::Number(if n < Number::ZERO { n.ceil() } else { n.floor() })),
+        Int => number(&arguments[0])
+            .map(|n| Value::Number(if n < Number::ZERO { n.ceil() } else { n.floor() })),
         Add | Subtract | Multiply | Divide | FloorDivide | Modulo | Power => {
             let (a, b) = (number(&arguments[0])?, number(&arguments[1])?);
             exact(match function {
@@ -128,7 +144,8 @@ pub fn apply(model: &Model, function: Function, arguments: &[Value]) -> Result<V
                 return Ok(Value::Bool(keep(a, truth(&arguments[1])?)));
             }
             let (a, b) = (first()?, items(&arguments[1])?);
-            let kept = |item: &&Value| keep(a.binary_search(item).is_ok(), b.binary_search(item).is_ok());
+            let kept =
+                |item: &&Value| keep(a.binary_search(item).is_ok(), b.binary_search(item).is_ok());
             Ok(Value::set(a.iter().chain(b).filter(kept).cloned()))
         }
         MakeTuple => Ok(Value::Tuple(arguments.into())),
@@ -145,12 +162,20 @@ pub fn apply(model: &Model, function: Function, arguments: &[Value]) -> Result<V
         }
         Min | Max => {
             let all: Vec<&Value> = first()?.iter().map(orderable).collect::<Result<_, _>>()?;
-            let (name, best) = if function == Min { ("min", all.iter().min()) } else { ("max", all.iter().max()) };
-            best.copied().or(arguments.get(1)).cloned().ok_or_else(|| format!("`{name}` of an empty collection"))
+            let (name, best) =
+                if function == Min { ("min", all.iter().min()) } else { ("max", all.iter().max()) };
+            best.copied()
+                .or(arguments.get(1))
+                .cloned()
+                .ok_or_else(|| format!("`{name}` of an empty collection"))
         }
         Any | All => {
             let all: Vec<bool> = first()?.iter().map(truth).collect::<Result<_, _>>()?;
-            Ok(Value::Bool(if function == Any { all.contains(&true) } else { !all.contains(&false) }))
+            Ok(Value::Bool(if function == Any {
+                all.contains(&true)
+            } else {
+                !all.contains(&false)
+            }))
         }
         Range => range(whole(&arguments[0])?, whole(&arguments[1])?.into(), whole(&arguments[2])?),
         Through => range(whole(&arguments[0])?, i128::from(whole(&arguments[1])?) + 1, 1),
@@ -167,25 +192,36 @@ pub fn apply(model: &Model, function: Function, arguments: &[Value]) -> Result<V
         Reversed => Ok(Value::list(first()?.iter().rev().cloned())),
         Enumerate => {
             let (items, start) = (first()?, number(&arguments[1])?);
-            let pair = |(at, item): (usize, &Value)| Ok(Value::tuple([exact(start.checked_add(at.into()))?, item.clone()]));
+            let pair = |(at, item): (usize, &Value)| {
+                Ok(Value::tuple([exact(start.checked_add(at.into()))?, item.clone()]))
+            };
             items.iter().enumerate().map(pair).collect::<Result<_, String>>().map(Value::List)
         }
         Zip => {
             let lists: Vec<&[Value]> = arguments.iter().map(items).collect::<Result<_, _>>()?;
             let shortest = lists.iter().map(|list| list.len()).min().unwrap_or(0);
-            Ok(Value::list((0..shortest).map(|at| Value::tuple(lists.iter().map(|list| list[at].clone())))))
+            Ok(Value::list(
+                (0..shortest).map(|at| Value::tuple(lists.iter().map(|list| list[at].clone()))),
+            ))
         }
         Position => found().map(Value::number),
         Count => Ok(Value::number(first()?.iter().filter(|item| **item == arguments[1]).count())),
         Remove => {
             let mut all = first()?.to_vec();
             all.remove(found()?);
-            Ok(if matches!(arguments[0], Value::Set(_)) { Value::set(all) } else { Value::list(all) })
+            Ok(if matches!(arguments[0], Value::Set(_)) {
+                Value::set(all)
+            } else {
+                Value::list(all)
+            })
         }
         Insert => {
             let (mut all, index) = (first()?.to_vec(), whole(&arguments[1])?);
             let length = all.len() as i64;
-            all.insert(if index < 0 { index + length } else { index }.clamp(0, length) as usize, arguments[2].clone());
+            all.insert(
+                if index < 0 { index + length } else { index }.clamp(0, length) as usize,
+                arguments[2].clone(),
+            );
             Ok(Value::list(all))
         }
     }
@@ -193,7 +229,11 @@ pub fn apply(model: &Model, function: Function, arguments: &[Value]) -> Result<V
 
 fn bounded(items: impl Iterator<Item = Value>) -> Result<Value, String> {
     let items: Vec<Value> = items.take(limits::COLLECTION + 1).collect();
-    if items.len() > limits::COLLECTION { Err(TOO_LONG.into()) } else { Ok(Value::List(items.into())) }
+    if items.len() > limits::COLLECTION {
+        Err(TOO_LONG.into())
+    } else {
+        Ok(Value::List(items.into()))
+    }
 }
 
 fn range(start: i64, stop: i128, step: i64) -> Result<Value, String> {
@@ -215,5 +255,8 @@ fn slice(items: &[Value], start: &Value, stop: &Value, step: i64) -> Result<Valu
     let (from, to) = if step > 0 { (lowest, highest) } else { (highest, lowest) };
     let (start, stop) = (bound(start, from)?, bound(stop, to)?);
     let all = std::iter::successors(Some(start), |at| Some(at + step));
-    Ok(Value::list(all.take_while(|&at| if step > 0 { at < stop } else { at > stop }).map(|at| items[at as usize].clone())))
+    Ok(Value::list(
+        all.take_while(|&at| if step > 0 { at < stop } else { at > stop })
+            .map(|at| items[at as usize].clone()),
+    ))
 }

@@ -9,7 +9,10 @@ mod replay;
 
 use polya_base::{Budget, Diagnostic, Limit, Number, Span};
 
-use crate::{Argument, Domain, Expr, Model, OperatorId, Parameter, Piece, Sequence, State, Step, Style, Value};
+use crate::{
+    Argument, Domain, Expr, Model, OperatorId, Parameter, Piece, Sequence, State, Step, Style,
+    Value,
+};
 use evaluate::Frame;
 pub use replay::{Broken, Reason, Run, Transition};
 
@@ -31,13 +34,18 @@ impl From<Limit> for Stop {
 }
 
 fn fault(span: Span, message: impl Into<String>) -> Stop {
-    Stop::Fault(Fault(Diagnostic::error(span, message).help("rule this case out with a `require` or an `if`")))
+    Stop::Fault(Fault(
+        Diagnostic::error(span, message).help("rule this case out with a `require` or an `if`"),
+    ))
 }
 
 /// What comes of trying one step.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Outcome {
-    Applied { state: State, cost: Number },
+    Applied {
+        state: State,
+        cost: Number,
+    },
     /// The requirement at this place was false.
     Cancelled(Span),
 }
@@ -67,11 +75,15 @@ impl<'a> Interpreter<'a> {
     pub fn arguments(self, parameters: &[Parameter]) -> Result<Vec<Vec<Value>>, Stop> {
         let mut rows = vec![Vec::new()];
         for parameter in parameters {
-            let too_many = || fault(parameter.span, format!("`{}` takes too many values", parameter.name));
+            let too_many =
+                || fault(parameter.span, format!("`{}` takes too many values", parameter.name));
             let mut longer = Vec::new();
             for row in &rows {
                 self.budget.check()?;
-                let values = self.resolve(&parameter.domain, row)?.values(self.model).ok_or_else(too_many)?;
+                let values = self
+                    .resolve(&parameter.domain, row)?
+                    .values(self.model)
+                    .ok_or_else(too_many)?;
                 longer.extend(values.into_iter().map(|value| [&row[..], &[value]].concat()));
                 if longer.len() > polya_base::limits::COLLECTION {
                     return Err(too_many());
@@ -95,8 +107,11 @@ impl<'a> Interpreter<'a> {
     /// Runs one operator. The `illegal` rules are not consulted.
     pub fn apply(self, state: &[Value], step: &Step) -> Result<Outcome, Stop> {
         let operator = &self.model[step.operator];
-        for (at, (parameter, argument)) in operator.parameters.iter().zip(&step.arguments).enumerate() {
-            if !self.resolve(&parameter.domain, &step.arguments[..at])?.lists(self.model, argument) {
+        for (at, (parameter, argument)) in
+            operator.parameters.iter().zip(&step.arguments).enumerate()
+        {
+            if !self.resolve(&parameter.domain, &step.arguments[..at])?.lists(self.model, argument)
+            {
                 return Ok(Outcome::Cancelled(parameter.span));
             }
         }
@@ -117,7 +132,10 @@ impl<'a> Interpreter<'a> {
             };
             operator.description.iter().map(piece).collect::<Result<String, Stop>>()
         });
-        sentence.ok().filter(|text| !text.is_empty()).unwrap_or_else(|| self.model.show_step(step, Style::Code))
+        sentence
+            .ok()
+            .filter(|text| !text.is_empty())
+            .unwrap_or_else(|| self.model.show_step(step, Style::Code))
     }
 
     /// The first part of the goal that is false in `state`.
@@ -130,7 +148,12 @@ impl<'a> Interpreter<'a> {
         self.first(&self.model.illegal_states, state, true)
     }
 
-    fn first(self, all: impl IntoIterator<Item = &'a Expr>, state: &[Value], truth: bool) -> Result<Option<Span>, Stop> {
+    fn first(
+        self,
+        all: impl IntoIterator<Item = &'a Expr>,
+        state: &[Value],
+        truth: bool,
+    ) -> Result<Option<Span>, Stop> {
         let mut frame = Frame::new(self, state, &[]);
         for condition in all {
             if frame.truth(condition)? == truth {

@@ -45,7 +45,11 @@ impl Run {
         let mut transitions = self.transitions.iter();
         std::iter::successors(Some(self.start.clone()), move |state| {
             let mut next = state.clone();
-            transitions.next()?.changes.iter().for_each(|(slot, value)| next[*slot] = value.clone());
+            transitions
+                .next()?
+                .changes
+                .iter()
+                .for_each(|(slot, value)| next[*slot] = value.clone());
             Some(next)
         })
     }
@@ -54,7 +58,8 @@ impl Run {
 impl Interpreter<'_> {
     /// Carries out `steps` from `start` under every rule, and then tests the goal if asked to.
     pub fn replay(self, start: &State, steps: &[Step], to_goal: bool) -> Result<Run, Limit> {
-        let mut run = Run { start: start.clone(), transitions: Vec::new(), cost: Number::ZERO, broken: None };
+        let mut run =
+            Run { start: start.clone(), transitions: Vec::new(), cost: Number::ZERO, broken: None };
         let mut step = None;
         let reason = match self.follow(&mut run, steps, to_goal, &mut step) {
             Ok(reason) => reason,
@@ -66,8 +71,13 @@ impl Interpreter<'_> {
     }
 
     /// The best run from any initial state: the cheapest that holds, or else the longest.
-    pub fn replay_from_any_start(self, steps: &[Step], to_goal: bool) -> Result<Option<Run>, Limit> {
-        let rank = |run: &Run| (run.broken.is_some(), std::cmp::Reverse(run.transitions.len()), run.cost);
+    pub fn replay_from_any_start(
+        self,
+        steps: &[Step],
+        to_goal: bool,
+    ) -> Result<Option<Run>, Limit> {
+        let rank =
+            |run: &Run| (run.broken.is_some(), std::cmp::Reverse(run.transitions.len()), run.cost);
         let mut best: Option<Run> = None;
         for start in self.model.starts() {
             let run = self.replay(&start, steps, to_goal)?;
@@ -78,7 +88,13 @@ impl Interpreter<'_> {
         Ok(best)
     }
 
-    fn follow(self, run: &mut Run, steps: &[Step], to_goal: bool, at: &mut Option<usize>) -> Result<Option<Reason>, Stop> {
+    fn follow(
+        self,
+        run: &mut Run,
+        steps: &[Step],
+        to_goal: bool,
+        at: &mut Option<usize>,
+    ) -> Result<Option<Reason>, Stop> {
         let mut state = run.start.clone();
         if let Some(rule) = self.broken_rule(&state)? {
             return Ok(Some(Reason::IllegalState(rule)));
@@ -93,14 +109,21 @@ impl Interpreter<'_> {
             }
             let (next, cost) = match self.apply(&state, step)? {
                 Outcome::Applied { state, cost } => (state, cost),
-                Outcome::Cancelled(requirement) => return Ok(Some(Reason::Requirement(requirement))),
+                Outcome::Cancelled(requirement) => {
+                    return Ok(Some(Reason::Requirement(requirement)));
+                }
             };
             if let Some(rule) = self.broken_rule(&next)? {
                 return Ok(Some(Reason::IllegalState(rule)));
             }
             let overflow = || fault(self.model[step.operator].span, function::OVERFLOW);
             run.cost = run.cost.checked_add(cost).ok_or_else(overflow)?;
-            let changes = next.iter().cloned().enumerate().filter(|(slot, value)| state[*slot] != *value).collect();
+            let changes = next
+                .iter()
+                .cloned()
+                .enumerate()
+                .filter(|(slot, value)| state[*slot] != *value)
+                .collect();
             run.transitions.push(Transition { step: step.clone(), cost, changes });
             state = next;
         }

@@ -26,31 +26,61 @@ impl Checker<'_> {
             && !self.declarations.contains_key(name.as_str())
             && self.unit(name).is_some()
         {
-            return self.quantity(Number::ONE, &ast::Name { text: name.clone(), span: expr.span }, expr.span);
+            return self.quantity(
+                Number::ONE,
+                &ast::Name { text: name.clone(), span: expr.span },
+                expr.span,
+            );
         }
         self.expr(expr)
     }
 
-    pub(super) fn binary(&mut self, operator: Binary, left: Typed, right: Typed, span: Span) -> Typed {
+    pub(super) fn binary(
+        &mut self,
+        operator: Binary,
+        left: Typed,
+        right: Typed,
+        span: Span,
+    ) -> Typed {
         let shapes = (self.shape(&left.ty), self.shape(&right.ty));
         let either = |test: fn(&Ty) -> bool| test(&shapes.0) || test(&shapes.1);
-        let (list, set) = (either(|ty| matches!(ty, Ty::List(_))), either(|ty| matches!(ty, Ty::Set(_))));
+        let (list, set) =
+            (either(|ty| matches!(ty, Ty::List(_))), either(|ty| matches!(ty, Ty::Set(_))));
         let function = match operator {
             Binary::Add if list => Function::Concat,
-            Binary::Add if set => return self.fail(span, "sets cannot be added", "write `a | b` for their union, or `s.add(x)`"),
+            Binary::Add if set => {
+                return self.fail(
+                    span,
+                    "sets cannot be added",
+                    "write `a | b` for their union, or `s.add(x)`",
+                );
+            }
             Binary::Subtract if set => Function::Difference,
-            Binary::Subtract if list => return self.fail(span, "lists cannot be subtracted", "write `[x for x in a if x not in b]`"),
+            Binary::Subtract if list => {
+                return self.fail(
+                    span,
+                    "lists cannot be subtracted",
+                    "write `[x for x in a if x not in b]`",
+                );
+            }
             Binary::Multiply if list => {
-                let (list, times) = if matches!(shapes.0, Ty::List(_)) { (left, right) } else { (right, left) };
+                let (list, times) =
+                    if matches!(shapes.0, Ty::List(_)) { (left, right) } else { (right, left) };
                 let (times, ty) = (self.convert(times, &Ty::pure()), self.shape(&list.ty));
                 return Typed::apply(Function::Repeat, [list.expr, times.expr], ty, span);
             }
-            Binary::Or | Binary::And | Binary::Xor if either(|ty| !matches!(ty, Ty::Set(_) | Ty::Bool | Ty::Unknown)) => {
+            Binary::Or | Binary::And | Binary::Xor
+                if either(|ty| !matches!(ty, Ty::Set(_) | Ty::Bool | Ty::Unknown)) =>
+            {
                 let help = match operator {
                     Binary::Xor => "write `**` for a power; `^` is for sets and conditions",
                     _ => "write `and` or `or` between conditions, and `set(...)` round a list",
                 };
-                return self.fail(span, format!("`{}` needs two sets or two conditions", operator.symbol()), help);
+                return self.fail(
+                    span,
+                    format!("`{}` needs two sets or two conditions", operator.symbol()),
+                    help,
+                );
             }
             Binary::Or => Function::Union,
             Binary::And => Function::Intersection,
@@ -63,8 +93,10 @@ impl Checker<'_> {
 
     fn arithmetic(&mut self, operator: Binary, left: Typed, right: Typed, span: Span) -> Typed {
         let (a, b) = (self.numeric(&left), self.numeric(&right));
-        let mut same = || self.unify(&Ty::Number(a.clone()), &Ty::Number(b.clone()), true, right.expr.span);
-        let product = |power| Ty::Number(a.as_ref().zip(b.as_ref()).map(|(a, b)| a.times(b, power)));
+        let mut same =
+            || self.unify(&Ty::Number(a.clone()), &Ty::Number(b.clone()), true, right.expr.span);
+        let product =
+            |power| Ty::Number(a.as_ref().zip(b.as_ref()).map(|(a, b)| a.times(b, power)));
         let (function, ty) = match operator {
             Binary::Add => (Function::Add, same()),
             Binary::Subtract => (Function::Subtract, same()),
@@ -80,11 +112,24 @@ impl Checker<'_> {
             }
             _ => {
                 self.unify(&Ty::pure(), &Ty::Number(b), true, right.expr.span);
-                let power = if let ExprKind::Constant(Value::Number(power), _) = right.expr.kind { power.to_integer() } else { None };
+                let power = if let ExprKind::Constant(Value::Number(power), _) = right.expr.kind {
+                    power.to_integer()
+                } else {
+                    None
+                };
                 match (a.unwrap_or_default(), power) {
-                    (base, Some(power)) => (Function::Power, Ty::Number(Some(Dimension::default().times(&base, power)))),
+                    (base, Some(power)) => (
+                        Function::Power,
+                        Ty::Number(Some(Dimension::default().times(&base, power))),
+                    ),
                     (base, None) if base.is_pure() => (Function::Power, Ty::pure()),
-                    _ => return self.fail(span, "a quantity's power must be a whole number, written out", "divide by the unit first"),
+                    _ => {
+                        return self.fail(
+                            span,
+                            "a quantity's power must be a whole number, written out",
+                            "divide by the unit first",
+                        );
+                    }
                 }
             }
         };

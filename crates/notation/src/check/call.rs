@@ -46,27 +46,53 @@ pub const MUTATORS: [(&str, usize); 10] = [
 impl Checker<'_> {
     pub(super) fn call(&mut self, name: &Name, arguments: &Arguments, span: Span) -> Typed {
         let text = name.text.as_str();
-        let is_def = self.declarations.get(text).is_some_and(|d| matches!(d.item, ast::Item::Def(..) | ast::Item::Broken(_)));
-        if let Some(&(_, least, most, named, example)) = BUILT_INS.iter().find(|row| row.0 == text && !is_def) {
+        let is_def = self
+            .declarations
+            .get(text)
+            .is_some_and(|d| matches!(d.item, ast::Item::Def(..) | ast::Item::Broken(_)));
+        if let Some(&(_, least, most, named, example)) =
+            BUILT_INS.iter().find(|row| row.0 == text && !is_def)
+        {
             if !(least..=most).contains(&arguments.positional.len()) {
-                return self.fail(span, format!("wrong number of arguments for `{text}`"), format!("write `{example}`"));
+                return self.fail(
+                    span,
+                    format!("wrong number of arguments for `{text}`"),
+                    format!("write `{example}`"),
+                );
             }
-            if let Some((other, _)) = arguments.named.iter().find(|(other, _)| other.text != named) {
-                return self.fail(other.span, format!("`{text}` does not take `{}`", other.text), format!("write `{example}`"));
+            if let Some((other, _)) = arguments.named.iter().find(|(other, _)| other.text != named)
+            {
+                return self.fail(
+                    other.span,
+                    format!("`{text}` does not take `{}`", other.text),
+                    format!("write `{example}`"),
+                );
             }
-            return self.built_in(text, &arguments.positional, arguments.named.first().map(|named| &named.1), span);
+            return self.built_in(
+                text,
+                &arguments.positional,
+                arguments.named.first().map(|named| &named.1),
+                span,
+            );
         }
         match self.resolve(text, name.span) {
             Some(Meaning::Def(def, ty)) => self.call_def(def, ty, arguments, span),
             Some(Meaning::Operator) => self.operator_as_value(text, name.span),
             Some(Meaning::Broken) => self.unknown(span),
-            Some(_) => self.fail(name.span, format!("`{text}` is not a function"), format!("index it with square brackets: `{text}[...]`")),
+            Some(_) => self.fail(
+                name.span,
+                format!("`{text}` is not a function"),
+                format!("index it with square brackets: `{text}[...]`"),
+            ),
             None => {
-                let known = BUILT_INS.iter().map(|row| row.0).chain(self.declarations.keys().copied());
+                let known =
+                    BUILT_INS.iter().map(|row| row.0).chain(self.declarations.keys().copied());
                 let help = match (text, closest(text, known)) {
                     ("count", _) => "write `sum(condition for x in xs)`".into(),
                     ("round", _) => "write `floor(x + 1/2)`".into(),
-                    ("tuple" | "frozenset", _) => "write `list(...)` or `set(...)`; both can be compared and stored".into(),
+                    ("tuple" | "frozenset", _) => {
+                        "write `list(...)` or `set(...)`; both can be compared and stored".into()
+                    }
                     (_, Some(other)) => format!("did you mean `{other}`?"),
                     _ => format!("define it with `def {text}(x: T) = ...`"),
                 };
@@ -79,15 +105,31 @@ impl Checker<'_> {
         let (name, parameters) = (self.model[def].name.clone(), &self.model[def].parameters);
         let types: Vec<Ty> = parameters.iter().map(|parameter| Ty::of(&parameter.domain)).collect();
         if types.len() != arguments.positional.len() || !arguments.named.is_empty() {
-            let names: Vec<&str> = parameters.iter().map(|parameter| parameter.name.as_str()).collect();
+            let names: Vec<&str> =
+                parameters.iter().map(|parameter| parameter.name.as_str()).collect();
             let help = format!("write `{name}({})`", names.join(", "));
-            return self.fail(span, format!("`{name}` takes {}", count(types.len() as u64, "argument")), help);
+            return self.fail(
+                span,
+                format!("`{name}` takes {}", count(types.len() as u64, "argument")),
+                help,
+            );
         }
-        let arguments = arguments.positional.iter().zip(&types).map(|(argument, ty)| self.expr_as(argument, ty).expr).collect();
+        let arguments = arguments
+            .positional
+            .iter()
+            .zip(&types)
+            .map(|(argument, ty)| self.expr_as(argument, ty).expr)
+            .collect();
         Typed::new(ExprKind::Call(def, arguments), ty, span)
     }
 
-    fn built_in(&mut self, name: &str, arguments: &[ast::Expr], named: Option<&ast::Expr>, span: Span) -> Typed {
+    fn built_in(
+        &mut self,
+        name: &str,
+        arguments: &[ast::Expr],
+        named: Option<&ast::Expr>,
+        span: Span,
+    ) -> Typed {
         let number = |n: i32| Expr::constant(Value::number(n), span);
         let list = |element: Ty| Ty::List(element.into());
         match (name, arguments) {
@@ -110,7 +152,8 @@ impl Checker<'_> {
                 Typed::apply(function, [x.expr], Ty::pure(), span)
             }
             ("range", _) => {
-                let mut bounds: Vec<Expr> = arguments.iter().map(|bound| self.expr_as(bound, &Ty::pure()).expr).collect();
+                let mut bounds: Vec<Expr> =
+                    arguments.iter().map(|bound| self.expr_as(bound, &Ty::pure()).expr).collect();
                 if bounds.len() == 1 {
                     bounds.insert(0, number(0));
                 }
@@ -118,20 +161,60 @@ impl Checker<'_> {
                 Typed::apply(Function::Range, bounds, list(Ty::pure()), span)
             }
             ("zip", _) => {
-                let (lists, types): (Vec<_>, _) = arguments.iter().map(|each| self.iterable(each)).map(|t| (t.expr, t.ty)).unzip();
+                let (lists, types): (Vec<_>, _) = arguments
+                    .iter()
+                    .map(|each| self.iterable(each))
+                    .map(|t| (t.expr, t.ty))
+                    .unzip();
                 Typed::apply(Function::Zip, lists, list(Ty::Tuple(types)), span)
             }
-            ("min" | "max", _) => self.extreme(if name == "min" { Function::Min } else { Function::Max }, arguments, named, span),
-            ("any" | "all", [ast::Expr { kind: Kind::Comprehension(Brackets::Generator, element, clauses), .. }]) => {
-                self.gather(if name == "any" { Gather::Any } else { Gather::All }, element, clauses, span)
-            }
-            ("next", [ast::Expr { kind: Kind::Comprehension(Brackets::Generator, element, clauses), .. }, default @ ..]) => {
+            ("min" | "max", _) => self.extreme(
+                if name == "min" { Function::Min } else { Function::Max },
+                arguments,
+                named,
+                span,
+            ),
+            (
+                "any" | "all",
+                [
+                    ast::Expr {
+                        kind: Kind::Comprehension(Brackets::Generator, element, clauses),
+                        ..
+                    },
+                ],
+            ) => self.gather(
+                if name == "any" { Gather::Any } else { Gather::All },
+                element,
+                clauses,
+                span,
+            ),
+            (
+                "next",
+                [
+                    ast::Expr {
+                        kind: Kind::Comprehension(Brackets::Generator, element, clauses),
+                        ..
+                    },
+                    default @ ..,
+                ],
+            ) => {
                 let default = default.first().map(|default| self.expr(default));
-                let found = self.gather(Gather::Next(default.as_ref().map(|d| d.expr.clone())), element, clauses, span);
-                let ty = default.map_or(found.ty.clone(), |default| self.unify(&found.ty, &default.ty, false, default.expr.span));
+                let found = self.gather(
+                    Gather::Next(default.as_ref().map(|d| d.expr.clone())),
+                    element,
+                    clauses,
+                    span,
+                );
+                let ty = default.map_or(found.ty.clone(), |default| {
+                    self.unify(&found.ty, &default.ty, false, default.expr.span)
+                });
                 Typed { ty, ..found }
             }
-            ("next", _) => self.fail(span, "`next` needs a generator", "write `next(x for x in xs if ...)`, or `xs[0]`"),
+            ("next", _) => self.fail(
+                span,
+                "`next` needs a generator",
+                "write `next(x for x in xs if ...)`, or `xs[0]`",
+            ),
             _ => {
                 let all = self.iterable(&arguments[0]);
                 self.over_elements(name, all, arguments.get(1).or(named), span)
@@ -140,7 +223,13 @@ impl Checker<'_> {
     }
 
     /// The built-ins whose first argument is a collection.
-    fn over_elements(&mut self, name: &str, all: Typed, extra: Option<&ast::Expr>, span: Span) -> Typed {
+    fn over_elements(
+        &mut self,
+        name: &str,
+        all: Typed,
+        extra: Option<&ast::Expr>,
+        span: Span,
+    ) -> Typed {
         let list = Ty::List(all.ty.clone().into());
         match name {
             "len" => Typed::apply(Function::Len, [all.expr], Ty::pure(), span),
@@ -149,7 +238,12 @@ impl Checker<'_> {
             "reversed" => Typed::apply(Function::Reversed, [all.expr], list, span),
             "any" | "all" => {
                 self.unify(&Ty::Bool, &all.ty, true, all.expr.span);
-                Typed::apply(if name == "any" { Function::Any } else { Function::All }, [all.expr], Ty::Bool, span)
+                Typed::apply(
+                    if name == "any" { Function::Any } else { Function::All },
+                    [all.expr],
+                    Ty::Bool,
+                    span,
+                )
             }
             "sum" => {
                 let ty = Ty::Number(self.numeric(&all));
@@ -160,18 +254,44 @@ impl Checker<'_> {
             "sorted" => {
                 self.require_order(&all.ty, span);
                 let sorted = Expr::apply(Function::Sorted, [all.expr], span);
-                let Some(reverse) = extra.map(|reverse| self.condition(reverse)) else { return Typed { expr: sorted, ty: list } };
-                Typed::new(ExprKind::IfElse([reverse, Expr::apply(Function::Reversed, [sorted.clone()], span), sorted].into()), list, span)
+                let Some(reverse) = extra.map(|reverse| self.condition(reverse)) else {
+                    return Typed { expr: sorted, ty: list };
+                };
+                Typed::new(
+                    ExprKind::IfElse(
+                        [reverse, Expr::apply(Function::Reversed, [sorted.clone()], span), sorted]
+                            .into(),
+                    ),
+                    list,
+                    span,
+                )
             }
             _ => {
-                let start = extra.map_or(Expr::constant(Value::number(0), span), |start| self.expr_as(start, &Ty::pure()).expr);
-                Typed::apply(Function::Enumerate, [all.expr, start], Ty::List(Ty::Tuple(vec![Ty::pure(), all.ty]).into()), span)
+                let start = extra.map_or(Expr::constant(Value::number(0), span), |start| {
+                    self.expr_as(start, &Ty::pure()).expr
+                });
+                Typed::apply(
+                    Function::Enumerate,
+                    [all.expr, start],
+                    Ty::List(Ty::Tuple(vec![Ty::pure(), all.ty]).into()),
+                    span,
+                )
             }
         }
     }
 
-    fn extreme(&mut self, function: Function, arguments: &[ast::Expr], default: Option<&ast::Expr>, span: Span) -> Typed {
-        let all = if let [all] = arguments { self.expr(all) } else { self.collection(Function::MakeList, arguments, span) };
+    fn extreme(
+        &mut self,
+        function: Function,
+        arguments: &[ast::Expr],
+        default: Option<&ast::Expr>,
+        span: Span,
+    ) -> Typed {
+        let all = if let [all] = arguments {
+            self.expr(all)
+        } else {
+            self.collection(Function::MakeList, arguments, span)
+        };
         let all = self.elements(all);
         self.require_order(&all.ty, span);
         let (mut arguments, mut ty) = (vec![all.expr], all.ty);
@@ -182,27 +302,47 @@ impl Checker<'_> {
         Typed::apply(function, arguments, ty, span)
     }
 
-    pub(super) fn method(&mut self, receiver: &ast::Expr, name: &Name, arguments: &Arguments, span: Span) -> Typed {
+    pub(super) fn method(
+        &mut self,
+        receiver: &ast::Expr,
+        name: &Name,
+        arguments: &Arguments,
+        span: Span,
+    ) -> Typed {
         let text = name.text.as_str();
         match (text, &arguments.positional[..]) {
-            _ if !arguments.named.is_empty() => self.fail(span, format!("`{text}` takes no named arguments"), "remove the name"),
+            _ if !arguments.named.is_empty() => {
+                self.fail(span, format!("`{text}` takes no named arguments"), "remove the name")
+            }
             ("index" | "count", [wanted]) => {
                 let (all, wanted) = (self.iterable(receiver), self.expr(wanted));
                 self.unify(&all.ty, &wanted.ty, true, wanted.expr.span);
-                Typed::apply(if text == "index" { Function::Position } else { Function::Count }, [all.expr, wanted.expr], Ty::pure(), span)
+                Typed::apply(
+                    if text == "index" { Function::Position } else { Function::Count },
+                    [all.expr, wanted.expr],
+                    Ty::pure(),
+                    span,
+                )
             }
             ("pop", index @ ([] | [_])) => self.pop(receiver, index.first(), span),
-            _ if MUTATORS.iter().any(|row| row.0 == text) => {
-                self.fail(name.span, format!("`{text}` changes its collection and gives no value"), "write it as a statement of its own")
-            }
+            _ if MUTATORS.iter().any(|row| row.0 == text) => self.fail(
+                name.span,
+                format!("`{text}` changes its collection and gives no value"),
+                "write it as a statement of its own",
+            ),
             _ => {
                 let help = match text {
                     "index" | "count" | "pop" => "give it one argument",
-                    "keys" | "values" | "items" => "go through a table by its key type: `table[k] for k in Key`",
+                    "keys" | "values" | "items" => {
+                        "go through a table by its key type: `table[k] for k in Key`"
+                    }
                     "get" => "declare the table with a default, and index it",
                     "copy" => "assignment already copies",
-                    "union" | "intersection" | "difference" | "issubset" | "issuperset" | "isdisjoint" => "use the operators `|`, `&`, `-`, `<=` and `>=`",
-                    _ => "the methods are append, extend, insert, pop, remove, add, discard, clear, index and count",
+                    "union" | "intersection" | "difference" | "issubset" | "issuperset"
+                    | "isdisjoint" => "use the operators `|`, `&`, `-`, `<=` and `>=`",
+                    _ => {
+                        "the methods are append, extend, insert, pop, remove, add, discard, clear, index and count"
+                    }
                 };
                 self.fail(name.span, format!("cannot call `{text}` like this"), help)
             }

@@ -22,15 +22,32 @@ impl Checker<'_> {
                 ty => Typed { expr, ty },
             },
             Ty::List(element) => Typed { expr, ty: *element },
-            Ty::Tuple(parts) => Typed { expr, ty: parts.iter().fold(Ty::Unknown, |all, part| self.unify(&all, part, false, span)) },
+            Ty::Tuple(parts) => Typed {
+                expr,
+                ty: parts.iter().fold(Ty::Unknown, |all, part| self.unify(&all, part, false, span)),
+            },
             other => {
-                let help = if matches!(other, Ty::Number(_)) { "write `range(n)` or `1..n`" } else { "use a type, a list, a set or a range" };
-                self.fail(span, format!("expected a collection, found {}", self.describe(&ty)), help)
+                let help = if matches!(other, Ty::Number(_)) {
+                    "write `range(n)` or `1..n`"
+                } else {
+                    "use a type, a list, a set or a range"
+                };
+                self.fail(
+                    span,
+                    format!("expected a collection, found {}", self.describe(&ty)),
+                    help,
+                )
             }
         }
     }
 
-    pub(super) fn comprehension(&mut self, brackets: Brackets, element: &ast::Expr, clauses: &[ast::Clause], span: Span) -> Typed {
+    pub(super) fn comprehension(
+        &mut self,
+        brackets: Brackets,
+        element: &ast::Expr,
+        clauses: &[ast::Clause],
+        span: Span,
+    ) -> Typed {
         let Typed { expr, ty } = self.gather(Gather::List, element, clauses, span);
         match brackets {
             Brackets::Set => Typed::apply(Function::ToSet, [expr], Ty::Set(ty.into()), span),
@@ -39,7 +56,13 @@ impl Checker<'_> {
     }
 
     /// A comprehension, with the type of its element.
-    pub(super) fn gather(&mut self, gather: Gather, element: &ast::Expr, clauses: &[ast::Clause], span: Span) -> Typed {
+    pub(super) fn gather(
+        &mut self,
+        gather: Gather,
+        element: &ast::Expr,
+        clauses: &[ast::Clause],
+        span: Span,
+    ) -> Typed {
         self.nested(|checker| {
             let mut clause = |clause: &ast::Clause| match clause {
                 ast::Clause::If(condition) => Clause::If(checker.condition(condition)),
@@ -50,10 +73,18 @@ impl Checker<'_> {
             };
             let clauses = clauses.iter().map(&mut clause).collect();
             let Typed { expr: element, ty } = match gather {
-                Gather::Any | Gather::All => Typed { expr: checker.condition(element), ty: Ty::Bool },
+                Gather::Any | Gather::All => {
+                    Typed { expr: checker.condition(element), ty: Ty::Bool }
+                }
                 _ => checker.expr(element),
             };
-            Typed { expr: Expr::new(ExprKind::Comprehension(Comprehension { gather, element, clauses }.into()), span), ty }
+            Typed {
+                expr: Expr::new(
+                    ExprKind::Comprehension(Comprehension { gather, element, clauses }.into()),
+                    span,
+                ),
+                ty,
+            }
         })
     }
 }

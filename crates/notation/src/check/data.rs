@@ -1,7 +1,9 @@
 //! Givens and state variables: their declarations, and the values that a problem gives them.
 
 use polya_base::{Span, count, limits};
-use polya_model::{Choice, Domain, Expr, Given, GivenId, Signature, Style, TypeId, Value, Variable, VariableId};
+use polya_model::{
+    Choice, Domain, Expr, Given, GivenId, Signature, Style, TypeId, Value, Variable, VariableId,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::declare::{Meaning, Table};
@@ -73,20 +75,40 @@ impl<'a> Checker<'a> {
         let keyed = self.scope.mark();
         let domain = self.domain(&table.domain);
         if is_state && !is_storable(&domain) {
-            self.error(table.domain.span, "a state variable's size must be bounded", "write `list[T, longest]`, or `set[T]` for a type or range T");
+            self.error(
+                table.domain.span,
+                "a state variable's size must be bounded",
+                "write `list[T, longest]`, or `set[T]` for a type or range T",
+            );
         }
-        let generic = takes_any_dimension(&table.domain) && !self.declarations.contains_key("quantity");
+        let generic =
+            takes_any_dimension(&table.domain) && !self.declarations.contains_key("quantity");
         let entry = if generic { without_dimension(&Ty::of(&domain)) } else { Ty::of(&domain) };
-        let signature = Signature { name: table.name.text.clone(), keys, domain, span: table.name.span };
+        let signature =
+            Signature { name: table.name.text.clone(), keys, domain, span: table.name.span };
         let (others, entries, choices) = Default::default();
-        let mut filling = Filling { signature, types, found: entry.clone(), entry, is_state, keyed, others, entries, choices };
+        let mut filling = Filling {
+            signature,
+            types,
+            found: entry.clone(),
+            entry,
+            is_state,
+            keyed,
+            others,
+            entries,
+            choices,
+        };
         self.fill(&mut filling, table);
-        if let (true, polya_model::Measure::Of(dimension)) = (generic, self.measure(&filling.found)) {
+        if let (true, polya_model::Measure::Of(dimension)) = (generic, self.measure(&filling.found))
+        {
             *innermost(&mut filling.signature.domain) = Domain::Number(dimension);
             filling.entry = Ty::of(&filling.signature.domain);
         }
         let entry = filling.entry.clone();
-        Meaning::Table(if is_state { self.add_variable(filling) } else { self.add_given(filling) }, entry)
+        Meaning::Table(
+            if is_state { self.add_variable(filling) } else { self.add_given(filling) },
+            entry,
+        )
     }
 
     /// A key's type, checked so that it uses none of the table's own slots.
@@ -109,7 +131,10 @@ impl<'a> Checker<'a> {
         self.scope.locals.clear();
         let settings = self.settings.get(table.name.text.as_str()).cloned().unwrap_or_default();
         // A later layer that sets the whole table replaces all that the earlier layers said.
-        let replaced = settings.iter().rfind(|(_, setting)| setting.indices.is_empty()).map_or(0, |found| found.0);
+        let replaced = settings
+            .iter()
+            .rfind(|(_, setting)| setting.indices.is_empty())
+            .map_or(0, |found| found.0);
         if settings.iter().any(|(_, setting)| setting.indices.is_empty()) {
             filling.found = filling.entry.clone();
         }
@@ -122,9 +147,18 @@ impl<'a> Checker<'a> {
                 continue;
             };
             let first = touched.insert(layer);
-            if !seen.insert((layer, key.clone())) || key.is_empty() && !first && !matches!(setting.value.kind, Kind::Error) {
+            if !seen.insert((layer, key.clone()))
+                || key.is_empty() && !first && !matches!(setting.value.kind, Kind::Error)
+            {
                 let help = "remove one setting; to adjust a table, set it whole first and then its entries";
-                self.error(setting.name.span, format!("`{}` is set twice", self.model.show_entry(&filling.signature, &key, Style::Code)), help);
+                self.error(
+                    setting.name.span,
+                    format!(
+                        "`{}` is set twice",
+                        self.model.show_entry(&filling.signature, &key, Style::Code)
+                    ),
+                    help,
+                );
             }
             self.set(filling, &key, &setting.value);
         }
@@ -135,22 +169,35 @@ impl<'a> Checker<'a> {
         let rest = &filling.types.clone()[prefix.len()..];
         let mut options = Vec::new();
         let alternatives = match &value.kind {
-            Kind::OneOf(alternatives) if filling.is_state && !alternatives.is_empty() => &alternatives[..],
+            Kind::OneOf(alternatives) if filling.is_state && !alternatives.is_empty() => {
+                &alternatives[..]
+            }
             _ => std::slice::from_ref(value),
         };
         for alternative in alternatives {
             let mut spread = self.spread(alternative, rest, &filling.entry);
-            let uniform = prefix.is_empty() && !filling.is_state && spread.others.as_ref().is_some_and(|all| filling.keyed.outer_local(&all.expr).is_none());
+            let uniform = prefix.is_empty()
+                && !filling.is_state
+                && spread
+                    .others
+                    .as_ref()
+                    .is_some_and(|all| filling.keyed.outer_local(&all.expr).is_none());
             if let Some(all) = spread.others.take_if(|_| uniform) {
                 filling.others = self.datum(filling, &all, &[]);
                 filling.entries.clear();
             }
             options.push(self.data(filling, prefix, spread, value.span));
         }
-        let keys = |option: &[(Key, (Value, Span))]| option.iter().map(|entry| entry.0.clone()).collect::<FxHashSet<Key>>();
+        let keys = |option: &[(Key, (Value, Span))]| {
+            option.iter().map(|entry| entry.0.clone()).collect::<FxHashSet<Key>>()
+        };
         let covered = keys(&options[0]);
         if options.iter().any(|option| keys(option) != covered) && self.scope.gaps == 0 {
-            self.error(value.span, "these alternatives set different keys", "give each the same keys");
+            self.error(
+                value.span,
+                "these alternatives set different keys",
+                "give each the same keys",
+            );
         }
         for option in filling.choices.iter_mut().flatten() {
             option.retain(|(key, _)| !covered.contains(key));
@@ -160,11 +207,22 @@ impl<'a> Checker<'a> {
             for (key, (value, span)) in options.iter().flatten() {
                 self.admit(&filling.signature, key, value, *span);
             }
-            filling.choices.push(options.into_iter().map(|option| option.into_iter().map(|(key, datum)| (key, datum.0)).collect()).collect());
+            filling.choices.push(
+                options
+                    .into_iter()
+                    .map(|option| option.into_iter().map(|(key, datum)| (key, datum.0)).collect())
+                    .collect(),
+            );
         }
     }
 
-    fn data(&mut self, filling: &mut Filling, prefix: &[Value], spread: Spread, span: Span) -> Vec<(Key, (Value, Span))> {
+    fn data(
+        &mut self,
+        filling: &mut Filling,
+        prefix: &[Value],
+        spread: Spread,
+        span: Span,
+    ) -> Vec<(Key, (Value, Span))> {
         let entries = self.every_entry(spread, &filling.types[prefix.len()..], span);
         let mut datum = |(key, typed): (Key, Typed)| {
             let key = [prefix, &key].concat();
@@ -173,22 +231,43 @@ impl<'a> Checker<'a> {
         entries.into_iter().filter_map(&mut datum).collect()
     }
 
-    fn datum(&mut self, filling: &mut Filling, typed: &Typed, key: &[Value]) -> Option<(Value, Span)> {
+    fn datum(
+        &mut self,
+        filling: &mut Filling,
+        typed: &Typed,
+        key: &[Value],
+    ) -> Option<(Value, Span)> {
         let span = typed.expr.span;
         if filling.entry != Ty::of(&filling.signature.domain) {
             filling.found = self.unify(&filling.found, &typed.ty, false, span);
         }
-        (self.scope.gaps == 0 && self.is_static(&typed.expr)).then(|| self.interpret(|i| i.evaluate(&typed.expr, &[], key)))?.map(|value| (value, span))
+        (self.scope.gaps == 0 && self.is_static(&typed.expr))
+            .then(|| self.interpret(|i| i.evaluate(&typed.expr, &[], key)))?
+            .map(|value| (value, span))
     }
 
     /// The domain of one entry, once `value` is known to be in it.
-    fn admit(&mut self, signature: &Signature, key: &[Value], value: &Value, span: Span) -> Option<Domain> {
-        let domain = (self.scope.gaps == 0).then(|| self.interpret(|i| i.resolve(&signature.domain, key)))??;
+    fn admit(
+        &mut self,
+        signature: &Signature,
+        key: &[Value],
+        value: &Value,
+        span: Span,
+    ) -> Option<Domain> {
+        let domain = (self.scope.gaps == 0)
+            .then(|| self.interpret(|i| i.resolve(&signature.domain, key)))??;
         if !domain.contains(&self.model, value) {
             // Display units are not chosen yet, so quantities are left for the source to show.
             let plain = !matches!(domain.measure(&self.model), polya_model::Measure::Of(dimension) if !dimension.is_pure());
-            let range = if plain { format!("`{}`", self.model.show_range(&domain)) } else { "its range".into() };
-            let message = format!("this value for `{}` is outside {range}", self.model.show_entry(signature, key, Style::Code));
+            let range = if plain {
+                format!("`{}`", self.model.show_range(&domain))
+            } else {
+                "its range".into()
+            };
+            let message = format!(
+                "this value for `{}` is outside {range}",
+                self.model.show_entry(signature, key, Style::Code)
+            );
             self.error(span, message, "change the value, or widen the declaration");
         }
         Some(domain)
@@ -197,7 +276,11 @@ impl<'a> Checker<'a> {
     fn missing(&mut self, filling: &Filling, key: &[Value]) {
         if self.scope.gaps == 0 {
             let whole = filling.entries.is_empty();
-            let name = self.model.show_entry(&filling.signature, if whole { &[] } else { key }, Style::Code);
+            let name = self.model.show_entry(
+                &filling.signature,
+                if whole { &[] } else { key },
+                Style::Code,
+            );
             self.unset(&name, if whole && !key.is_empty() { "{key: value, ...}" } else { "..." });
         }
     }
@@ -210,7 +293,9 @@ impl<'a> Checker<'a> {
             Ok::<_, ()>(())
         });
         match filling.others.clone() {
-            Some((value, span)) if !depends_on_key && !filling.types.is_empty() => drop(self.admit(&filling.signature, &[], &value, span)),
+            Some((value, span)) if !depends_on_key && !filling.types.is_empty() => {
+                drop(self.admit(&filling.signature, &[], &value, span))
+            }
             others => {
                 filling.others = None;
                 for key in self.all_keys(&filling.types, span) {
@@ -223,7 +308,11 @@ impl<'a> Checker<'a> {
             }
         }
         let default = filling.others.map(|others| others.0);
-        let mut entries: Vec<_> = filling.entries.into_iter().filter(|(_, datum)| Some(&datum.0) != default.as_ref()).collect();
+        let mut entries: Vec<_> = filling
+            .entries
+            .into_iter()
+            .filter(|(_, datum)| Some(&datum.0) != default.as_ref())
+            .collect();
         entries.sort();
         for (key, (value, span)) in &entries {
             self.admit(&filling.signature, key, value, *span);
@@ -240,21 +329,35 @@ impl<'a> Checker<'a> {
             if datum.is_none() {
                 self.missing(&filling, &key);
             }
-            let domain = datum.and_then(|(value, span)| self.admit(&filling.signature, &key, value, *span));
+            let domain =
+                datum.and_then(|(value, span)| self.admit(&filling.signature, &key, value, *span));
             self.model.slots.push(domain.unwrap_or(Domain::Int));
             self.model.initial.push(datum.map_or(Value::None, |datum| datum.0.clone()));
         }
         let id = VariableId::new(self.model.variables.len());
-        self.model.variables.push(Variable { signature: filling.signature, slots: first..self.model.slots.len() });
+        self.model
+            .variables
+            .push(Variable { signature: filling.signature, slots: first..self.model.slots.len() });
         for mut options in filling.choices.into_iter().filter(|options| !options[0].is_empty()) {
             options.iter_mut().for_each(|option| option.sort());
             let slots = options[0].iter().filter_map(|(key, _)| self.model.slot(id, key)).collect();
-            let options = options.into_iter().map(|option| option.into_iter().map(|entry| entry.1).collect()).collect();
+            let options = options
+                .into_iter()
+                .map(|option| option.into_iter().map(|entry| entry.1).collect())
+                .collect();
             self.model.choices.push(Choice { slots, options });
         }
-        let starts = self.model.choices.iter().fold(1usize, |all, choice| all.saturating_mul(choice.options.len()));
+        let starts = self
+            .model
+            .choices
+            .iter()
+            .fold(1usize, |all, choice| all.saturating_mul(choice.options.len()));
         if starts > limits::STARTS {
-            self.error(span, format!("there are more than {}", count(limits::STARTS as u64, "initial state")), "make the choice with operators that cost 0");
+            self.error(
+                span,
+                format!("there are more than {}", count(limits::STARTS as u64, "initial state")),
+                "make the choice with operators that cost 0",
+            );
             self.model.choices.clear();
         }
         Table::State(id)

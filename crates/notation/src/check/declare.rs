@@ -51,16 +51,25 @@ impl<'a> Checker<'a> {
                 _ => continue,
             };
             match (self.declarations.get(name.text.as_str()), item) {
-                (None, _) => drop(self.declarations.insert(&name.text, Declaration { item, state: Resolution::Waiting })),
+                (None, _) => drop(
+                    self.declarations
+                        .insert(&name.text, Declaration { item, state: Resolution::Waiting }),
+                ),
                 (_, Item::Broken(_)) => {}
                 _ => {
-                    let help = format!("rename one; to give it a value in a problem, write just `{} = ...`", name.text);
+                    let help = format!(
+                        "rename one; to give it a value in a problem, write just `{} = ...`",
+                        name.text
+                    );
                     self.error(name.span, format!("`{}` is declared twice", name.text), help);
                 }
             }
         }
         for (index, setting) in self.job.settings.iter().enumerate() {
-            self.settings.entry(&setting.name.text).or_default().push((self.job.blocks.len() + index, setting));
+            self.settings
+                .entry(&setting.name.text)
+                .or_default()
+                .push((self.job.blocks.len() + index, setting));
         }
         self.refuse_stray_settings();
         self.declare_objects();
@@ -77,22 +86,40 @@ impl<'a> Checker<'a> {
 
     fn refuse_stray_settings(&mut self) {
         let settable = |item: &Item| !matches!(item, Item::Def(..));
-        let all: Vec<&Name> = self.settings.values().flatten().map(|(_, setting)| &setting.name).collect();
+        let all: Vec<&Name> =
+            self.settings.values().flatten().map(|(_, setting)| &setting.name).collect();
         for name in all {
-            if !self.declarations.get(name.text.as_str()).is_some_and(|declaration| settable(declaration.item)) {
-                let help = match closest(&name.text, self.declarations.keys().copied().filter(|other| *other != name.text)) {
+            if !self
+                .declarations
+                .get(name.text.as_str())
+                .is_some_and(|declaration| settable(declaration.item))
+            {
+                let help = match closest(
+                    &name.text,
+                    self.declarations.keys().copied().filter(|other| *other != name.text),
+                ) {
                     Some(other) => format!("did you mean `{other}`?"),
                     None => format!("declare it first, as in `given {}: int`", name.text),
                 };
-                self.error(name.span, format!("there is no type, given or state called `{}`", name.text), help);
+                self.error(
+                    name.span,
+                    format!("there is no type, given or state called `{}`", name.text),
+                    help,
+                );
             }
         }
     }
 
     /// What a type's members are set to, and in which layer.
-    pub(super) fn type_value(&self, name: &str, declared: Option<&'a ast::Expr>, layer: usize) -> Option<(&'a ast::Expr, usize)> {
+    pub(super) fn type_value(
+        &self,
+        name: &str,
+        declared: Option<&'a ast::Expr>,
+        layer: usize,
+    ) -> Option<(&'a ast::Expr, usize)> {
         let set = self.settings.get(name).and_then(|settings| settings.last());
-        set.map(|&(layer, setting)| (&setting.value, layer)).or(declared.map(|value| (value, layer)))
+        set.map(|&(layer, setting)| (&setting.value, layer))
+            .or(declared.map(|value| (value, layer)))
     }
 
     /// An object comes to exist by being listed in a type.
@@ -100,12 +127,16 @@ impl<'a> Checker<'a> {
         for (layer, item) in self.items() {
             let domains: Vec<&ast::Expr> = match item {
                 Item::Type(name, declared) => {
-                    if let Some((value, layer)) = self.type_value(&name.text, declared.as_ref(), layer) {
+                    if let Some((value, layer)) =
+                        self.type_value(&name.text, declared.as_ref(), layer)
+                    {
                         self.declare_listed(value, Some(&name.text), layer);
                     }
                     continue;
                 }
-                Item::Given(table) | Item::State(table) => table.keys.iter().map(|key| &key.1).chain([&table.domain]).collect(),
+                Item::Given(table) | Item::State(table) => {
+                    table.keys.iter().map(|key| &key.1).chain([&table.domain]).collect()
+                }
                 Item::Def(_, parameters, _) | Item::Operator(ast::Operator { parameters, .. }) => {
                     parameters.iter().map(|parameter| &parameter.domain).collect()
                 }
@@ -117,9 +148,13 @@ impl<'a> Checker<'a> {
 
     fn declare_listed(&mut self, expr: &'a ast::Expr, home: Option<&'a str>, layer: usize) {
         match &expr.kind {
-            Kind::List(members) | Kind::Set(members) => members.iter().for_each(|member| self.declare_object(member, home, layer)),
+            Kind::List(members) | Kind::Set(members) => {
+                members.iter().for_each(|member| self.declare_object(member, home, layer))
+            }
             Kind::Binary(..) | Kind::Optional(_) | Kind::Index(..) | Kind::Tuple(_) => {
-                expr.children().into_iter().for_each(|child| self.declare_listed(child, home, layer));
+                expr.children()
+                    .into_iter()
+                    .for_each(|child| self.declare_listed(child, home, layer));
             }
             _ => {}
         }
@@ -128,14 +163,21 @@ impl<'a> Checker<'a> {
     fn declare_object(&mut self, member: &ast::Expr, home: Option<&'a str>, layer: usize) {
         let name = match &member.kind {
             Kind::Quoted(name) => name,
-            Kind::Name(name) => match self.declarations.get(name.as_str()).map(|declaration| declaration.item) {
-                None => name,
-                Some(Item::Given(ast::Table { keys, .. })) if keys.is_empty() => return,
-                Some(_) => {
-                    let help = format!("rename it, or write it in quotes everywhere: `\"{name}\"`");
-                    return self.error(member.span, format!("`{name}` is already declared as something else"), help);
+            Kind::Name(name) => {
+                match self.declarations.get(name.as_str()).map(|declaration| declaration.item) {
+                    None => name,
+                    Some(Item::Given(ast::Table { keys, .. })) if keys.is_empty() => return,
+                    Some(_) => {
+                        let help =
+                            format!("rename it, or write it in quotes everywhere: `\"{name}\"`");
+                        return self.error(
+                            member.span,
+                            format!("`{name}` is already declared as something else"),
+                            help,
+                        );
+                    }
                 }
-            },
+            }
             _ => return,
         };
         if self.model.objects.insert(name.clone()) {
@@ -153,7 +195,13 @@ impl<'a> Checker<'a> {
         };
         // An object is sound even if the rest of its type is not.
         self.scope.gaps = gaps;
-        Some(Typed { expr: polya_model::Expr::constant(polya_model::Value::Object(ObjectId::new(index)), span), ty })
+        Some(Typed {
+            expr: polya_model::Expr::constant(
+                polya_model::Value::Object(ObjectId::new(index)),
+                span,
+            ),
+            ty,
+        })
     }
 
     /// What a declared name means; `None` if it is not declared.
@@ -161,7 +209,11 @@ impl<'a> Checker<'a> {
         let (&name, declaration) = self.declarations.get_key_value(name)?;
         let item = declaration.item;
         let (meaning, sound) = match declaration.state.clone() {
-            Resolution::Done(Meaning::Def(..), _) if self.resolving.contains(&name) && !self.within_defs(name) => self.cycle(name, span),
+            Resolution::Done(Meaning::Def(..), _)
+                if self.resolving.contains(&name) && !self.within_defs(name) =>
+            {
+                self.cycle(name, span)
+            }
             Resolution::Done(meaning, sound) => (meaning, sound),
             Resolution::Started => self.cycle(name, span),
             Resolution::Waiting => {
@@ -192,12 +244,25 @@ impl<'a> Checker<'a> {
 
     /// Whether only definitions lead from `name` to the present use of it.
     fn within_defs(&self, name: &str) -> bool {
-        self.resolving.iter().skip_while(|other| **other != name).all(|other| matches!(self.declarations[other].item, Item::Def(..)))
+        self.resolving
+            .iter()
+            .skip_while(|other| **other != name)
+            .all(|other| matches!(self.declarations[other].item, Item::Def(..)))
     }
 
     fn cycle(&mut self, name: &str, span: Span) -> (Meaning, Soundness) {
-        let path: Vec<&str> = self.resolving.iter().copied().skip_while(|other| *other != name).chain([name]).collect();
-        self.error(span, format!("`{name}` depends on itself: {}", path.join(" needs ")), "give one of these a value that does not use the others");
+        let path: Vec<&str> = self
+            .resolving
+            .iter()
+            .copied()
+            .skip_while(|other| *other != name)
+            .chain([name])
+            .collect();
+        self.error(
+            span,
+            format!("`{name}` depends on itself: {}", path.join(" needs ")),
+            "give one of these a value that does not use the others",
+        );
         (Meaning::Broken, false)
     }
 
@@ -206,7 +271,11 @@ impl<'a> Checker<'a> {
         self.scope.gaps += 1;
         if !self.job.open {
             let problem = &self.job.blocks[self.job.blocks.len() - 1].name;
-            self.error(problem.span, format!("`{}` does not set `{what}`", problem.text), format!("add `{what} = {example}` to the problem"));
+            self.error(
+                problem.span,
+                format!("`{}` does not set `{what}`", problem.text),
+                format!("add `{what} = {example}` to the problem"),
+            );
         }
     }
 }

@@ -26,7 +26,11 @@ impl Checker<'_> {
     pub(super) fn condition(&mut self, expr: &ast::Expr) -> Expr {
         let typed = self.expr(expr);
         if matches!(typed.ty, Ty::Optional(_)) {
-            self.error(expr.span, "this may be None, so it is not a condition", "write `... is not None`, or `... == True`");
+            self.error(
+                expr.span,
+                "this may be None, so it is not a condition",
+                "write `... is not None`, or `... == True`",
+            );
         } else if !matches!(self.shape(&typed.ty), Ty::Bool | Ty::Unknown) {
             self.mismatch(&Ty::Bool, &typed.ty, expr.span);
         }
@@ -37,10 +41,21 @@ impl Checker<'_> {
     pub(super) fn expr_as(&mut self, expr: &ast::Expr, wanted: &Ty) -> Typed {
         let span = expr.span;
         let typed = match (&expr.kind, self.shape(wanted)) {
-            (Kind::List(items), Ty::List(element)) => self.collection_as(Function::MakeList, items, &element, span),
-            (Kind::List(items) | Kind::Set(items), Ty::Set(element)) => self.collection_as(Function::MakeSet, items, &element, span),
-            (Kind::List(items) | Kind::Tuple(items), Ty::Tuple(parts)) if items.len() == parts.len() => {
-                let (exprs, types): (Vec<_>, _) = items.iter().zip(&parts).map(|(item, ty)| self.expr_as(item, ty)).map(|t| (t.expr, t.ty)).unzip();
+            (Kind::List(items), Ty::List(element)) => {
+                self.collection_as(Function::MakeList, items, &element, span)
+            }
+            (Kind::List(items) | Kind::Set(items), Ty::Set(element)) => {
+                self.collection_as(Function::MakeSet, items, &element, span)
+            }
+            (Kind::List(items) | Kind::Tuple(items), Ty::Tuple(parts))
+                if items.len() == parts.len() =>
+            {
+                let (exprs, types): (Vec<_>, _) = items
+                    .iter()
+                    .zip(&parts)
+                    .map(|(item, ty)| self.expr_as(item, ty))
+                    .map(|t| (t.expr, t.ty))
+                    .unzip();
                 Typed::apply(Function::MakeTuple, exprs, Ty::Tuple(types), span)
             }
             _ => self.expr(expr),
@@ -53,7 +68,9 @@ impl Checker<'_> {
         if let (Ty::List(element), Ty::Set(_)) = (&typed.ty, self.shape(wanted)) {
             typed = Typed::apply(Function::ToSet, [typed.expr], Ty::Set(element.clone()), span);
         }
-        let stray_none = typed.ty == Ty::None && !matches!(wanted, Ty::Optional(_) | Ty::None) && self.shape(wanted) != Ty::Unknown;
+        let stray_none = typed.ty == Ty::None
+            && !matches!(wanted, Ty::Optional(_) | Ty::None)
+            && self.shape(wanted) != Ty::Unknown;
         if stray_none || self.join(wanted, &typed.ty, true).is_none() {
             self.mismatch(wanted, &typed.ty, span);
             return self.unknown(span);
@@ -75,12 +92,16 @@ impl Checker<'_> {
                 Typed { expr: Expr::constant(value.clone(), span), ty }
             }
             Kind::Quantity(amount, unit) => self.quantity(*amount, unit, span),
-            Kind::Quoted(name) => self.object(name, span).unwrap_or_else(|| self.unknown_name(name, span)),
+            Kind::Quoted(name) => {
+                self.object(name, span).unwrap_or_else(|| self.unknown_name(name, span))
+            }
             Kind::Name(_) | Kind::Index(..) => {
                 let access = self.access(expr);
                 self.value_of(access)
             }
-            Kind::Not(inner) => Typed::apply(Function::Not, [self.condition(inner)], Ty::Bool, span),
+            Kind::Not(inner) => {
+                Typed::apply(Function::Not, [self.condition(inner)], Ty::Bool, span)
+            }
             Kind::Negate(inner) => {
                 let inner = self.expr(inner);
                 let ty = Ty::Number(self.numeric(&inner));
@@ -90,29 +111,53 @@ impl Checker<'_> {
                 let (left, right) = (self.expr(left), self.operand(*operator, right));
                 self.binary(*operator, left, right, span)
             }
-            Kind::And(all) => Typed::new(ExprKind::And(all.iter().map(|e| self.condition(e)).collect()), Ty::Bool, span),
-            Kind::Or(all) => Typed::new(ExprKind::Or(all.iter().map(|e| self.condition(e)).collect()), Ty::Bool, span),
+            Kind::And(all) => Typed::new(
+                ExprKind::And(all.iter().map(|e| self.condition(e)).collect()),
+                Ty::Bool,
+                span,
+            ),
+            Kind::Or(all) => Typed::new(
+                ExprKind::Or(all.iter().map(|e| self.condition(e)).collect()),
+                Ty::Bool,
+                span,
+            ),
             Kind::IfElse(parts) => {
-                let (condition, yes, no) = (self.condition(&parts[0]), self.expr(&parts[1]), self.expr(&parts[2]));
+                let (condition, yes, no) =
+                    (self.condition(&parts[0]), self.expr(&parts[1]), self.expr(&parts[2]));
                 let ty = self.unify(&yes.ty, &no.ty, false, no.expr.span);
                 Typed::new(ExprKind::IfElse([condition, yes.expr, no.expr].into()), ty, span)
             }
-            Kind::Compare(first, links) => Typed { expr: self.compare(first, links, span), ty: Ty::Bool },
+            Kind::Compare(first, links) => {
+                Typed { expr: self.compare(first, links, span), ty: Ty::Bool }
+            }
             Kind::Tuple(items) => {
-                let (exprs, types): (Vec<_>, _) = items.iter().map(|item| self.expr(item)).map(|t| (t.expr, t.ty)).unzip();
+                let (exprs, types): (Vec<_>, _) =
+                    items.iter().map(|item| self.expr(item)).map(|t| (t.expr, t.ty)).unzip();
                 Typed::apply(Function::MakeTuple, exprs, Ty::Tuple(types), span)
             }
             Kind::List(items) => self.collection(Function::MakeList, items, span),
             Kind::Set(items) => self.collection(Function::MakeSet, items, span),
-            Kind::Dict(_) | Kind::Comprehension(Brackets::Dict, ..) => {
-                self.fail(span, "`{key: value}` only sets a table, or is compared with one", "declare a table, as in `given name[Key]: int = {...}`")
+            Kind::Dict(_) | Kind::Comprehension(Brackets::Dict, ..) => self.fail(
+                span,
+                "`{key: value}` only sets a table, or is compared with one",
+                "declare a table, as in `given name[Key]: int = {...}`",
+            ),
+            Kind::Comprehension(brackets, element, clauses) => {
+                self.comprehension(*brackets, element, clauses, span)
             }
-            Kind::Comprehension(brackets, element, clauses) => self.comprehension(*brackets, element, clauses, span),
             Kind::Slice(list, bounds) => self.slice(list, bounds, span),
             Kind::Call(name, arguments) => self.call(name, arguments, span),
             Kind::Method(receiver, name, arguments) => self.method(receiver, name, arguments, span),
-            Kind::Optional(_) => self.fail(span, "`?` belongs in a declaration", "to choose a value, write `a if condition else b`"),
-            Kind::OneOf(_) => self.fail(span, "`one of` only gives a state variable's initial values", "to test a value, write `x in [a, b]`"),
+            Kind::Optional(_) => self.fail(
+                span,
+                "`?` belongs in a declaration",
+                "to choose a value, write `a if condition else b`",
+            ),
+            Kind::OneOf(_) => self.fail(
+                span,
+                "`one of` only gives a state variable's initial values",
+                "to test a value, write `x in [a, b]`",
+            ),
         }
     }
 
@@ -122,8 +167,14 @@ impl Checker<'_> {
             return Typed::new(ExprKind::Local(local.id), local.ty.clone(), span);
         }
         match self.resolve(name, span) {
-            Some(Meaning::Type(ty)) => Typed::new(ExprKind::Members(ty), Ty::List(Ty::Member(ty).into()), span),
-            Some(Meaning::Def(..)) => self.call(&ast::Name { text: name.to_owned(), span }, &ast::Arguments::default(), span),
+            Some(Meaning::Type(ty)) => {
+                Typed::new(ExprKind::Members(ty), Ty::List(Ty::Member(ty).into()), span)
+            }
+            Some(Meaning::Def(..)) => self.call(
+                &ast::Name { text: name.to_owned(), span },
+                &ast::Arguments::default(),
+                span,
+            ),
             Some(Meaning::Operator) => self.operator_as_value(name, span),
             Some(_) => self.unknown(span),
             None => self.object(name, span).unwrap_or_else(|| self.unknown_name(name, span)),
@@ -137,11 +188,15 @@ impl Checker<'_> {
 
     pub(super) fn unknown_name(&mut self, name: &str, span: Span) -> Typed {
         let broken = |setting: &(usize, &ast::Setting)| matches!(setting.1.value.kind, Kind::Error);
-        let is_type = |name: &str| self.declarations.get(name).is_some_and(|d| matches!(d.item, ast::Item::Type(..)));
+        let is_type = |name: &str| {
+            self.declarations.get(name).is_some_and(|d| matches!(d.item, ast::Item::Type(..)))
+        };
         let lost_type = self.declarations.values().any(|d| matches!(d.item, ast::Item::Broken(_)))
             || self.settings.iter().any(|(name, all)| is_type(name) && all.iter().any(broken));
         let locals = self.scope.locals.iter().map(|local| local.name.as_str());
-        let known = locals.chain(self.declarations.keys().copied()).chain(self.model.objects.iter().map(String::as_str));
+        let known = locals
+            .chain(self.declarations.keys().copied())
+            .chain(self.model.objects.iter().map(String::as_str));
         let help = match (name, closest(name, known.chain(["True", "False", "None"]))) {
             _ if self.scope.ended.iter().any(|ended| ended == name) => "a `let` ends with its block: write the `let` before the block, and assign inside it".into(),
             ("null" | "nil", _) => "write `None`".into(),
@@ -155,11 +210,22 @@ impl Checker<'_> {
     }
 
     /// A list or set written out.
-    pub(super) fn collection(&mut self, function: Function, items: &[ast::Expr], span: Span) -> Typed {
+    pub(super) fn collection(
+        &mut self,
+        function: Function,
+        items: &[ast::Expr],
+        span: Span,
+    ) -> Typed {
         self.collection_as(function, items, &Ty::Unknown, span)
     }
 
-    fn collection_as(&mut self, function: Function, items: &[ast::Expr], wanted: &Ty, span: Span) -> Typed {
+    fn collection_as(
+        &mut self,
+        function: Function,
+        items: &[ast::Expr],
+        wanted: &Ty,
+        span: Span,
+    ) -> Typed {
         let mut element = Ty::Unknown;
         let mut check = |item: &ast::Expr| {
             let item = self.expr_as(item, wanted);
@@ -167,7 +233,11 @@ impl Checker<'_> {
             item.expr
         };
         let exprs: Vec<Expr> = items.iter().map(&mut check).collect();
-        let ty = if function == Function::MakeSet { Ty::Set(element.into()) } else { Ty::List(element.into()) };
+        let ty = if function == Function::MakeSet {
+            Ty::Set(element.into())
+        } else {
+            Ty::List(element.into())
+        };
         Typed::apply(function, exprs, ty, span)
     }
 
@@ -177,18 +247,43 @@ impl Checker<'_> {
         let ty = match (self.shape(&list.ty), literal_integer(index)) {
             (Ty::List(element), _) => *element,
             (Ty::Unknown, _) => Ty::Unknown,
-            (Ty::Tuple(parts), Some(at)) => match parts.get(if at < 0 { at + parts.len() as i64 } else { at } as usize) {
-                Some(part) => part.clone(),
-                None => return self.fail(index.span, format!("this tuple has {} parts", parts.len()), "count from 0"),
-            },
+            (Ty::Tuple(parts), Some(at)) => {
+                match parts.get(if at < 0 { at + parts.len() as i64 } else { at } as usize) {
+                    Some(part) => part.clone(),
+                    None => {
+                        return self.fail(
+                            index.span,
+                            format!("this tuple has {} parts", parts.len()),
+                            "count from 0",
+                        );
+                    }
+                }
+            }
             (Ty::Tuple(_), None) => self.elements(list.clone()).ty,
-            (Ty::Set(_), _) => return self.fail(span, "a set has no positions", "test with `x in s`, or index `list(s)`"),
-            _ => return self.fail(span, format!("{} cannot be indexed", self.describe(&list.ty)), "remove the extra index"),
+            (Ty::Set(_), _) => {
+                return self.fail(
+                    span,
+                    "a set has no positions",
+                    "test with `x in s`, or index `list(s)`",
+                );
+            }
+            _ => {
+                return self.fail(
+                    span,
+                    format!("{} cannot be indexed", self.describe(&list.ty)),
+                    "remove the extra index",
+                );
+            }
         };
         Typed::apply(Function::Index, [list.expr, position], ty, span)
     }
 
-    fn slice(&mut self, list: &ast::Expr, [start, stop, step]: &[Option<ast::Expr>; 3], span: Span) -> Typed {
+    fn slice(
+        &mut self,
+        list: &ast::Expr,
+        [start, stop, step]: &[Option<ast::Expr>; 3],
+        span: Span,
+    ) -> Typed {
         let list = self.expr_as(list, &Ty::List(Ty::Unknown.into()));
         let mut bound = |bound: &Option<ast::Expr>| match bound {
             Some(bound) => self.expr_as(bound, &Ty::pure().optional()).expr,
@@ -196,12 +291,26 @@ impl Checker<'_> {
         };
         let (start, stop) = (bound(start), bound(stop));
         match step.as_ref().map_or(Some(1), |step| i32::try_from(literal_integer(step)?).ok()) {
-            None | Some(0) => self.fail(span, "the step of a slice must be a whole number other than 0, written out", "use `range(start, stop, step)`"),
-            Some(step) => Typed::apply(Function::Slice(step), [list.expr, start, stop], self.shape(&list.ty), span),
+            None | Some(0) => self.fail(
+                span,
+                "the step of a slice must be a whole number other than 0, written out",
+                "use `range(start, stop, step)`",
+            ),
+            Some(step) => Typed::apply(
+                Function::Slice(step),
+                [list.expr, start, stop],
+                self.shape(&list.ty),
+                span,
+            ),
         }
     }
 
-    fn compare(&mut self, first: &ast::Expr, links: &[(Comparison, ast::Expr)], span: Span) -> Expr {
+    fn compare(
+        &mut self,
+        first: &ast::Expr,
+        links: &[(Comparison, ast::Expr)],
+        span: Span,
+    ) -> Expr {
         let negated = |comparison: &Comparison, expr: Expr| match comparison {
             Comparison::NotEqual | Comparison::NotIn => Expr::apply(Function::Not, [expr], span),
             _ => expr,
@@ -209,7 +318,8 @@ impl Checker<'_> {
         if let [(comparison @ (Comparison::Equal | Comparison::NotEqual), second)] = links {
             for (table, other) in [(first, second), (second, first)] {
                 if self.names_table(table)
-                    && let Some(Access::Table(table)) = self.attempt(|checker| checker.access(table))
+                    && let Some(Access::Table(table)) =
+                        self.attempt(|checker| checker.access(table))
                 {
                     return negated(comparison, self.tables_equal(&table, other, span));
                 }
@@ -233,7 +343,9 @@ impl Checker<'_> {
                 self.unify(&element, &left.ty, true, left.expr.span);
             } else {
                 let ty = self.unify(&left.ty, &right.ty, true, right.expr.span);
-                if !matches!(comparison, Comparison::Equal | Comparison::NotEqual) && !matches!(self.shape(&ty), Ty::Set(_)) {
+                if !matches!(comparison, Comparison::Equal | Comparison::NotEqual)
+                    && !matches!(self.shape(&ty), Ty::Set(_))
+                {
                     self.require_order(&ty, span);
                 }
             }
@@ -247,11 +359,19 @@ impl Checker<'_> {
     pub(super) fn require_order(&mut self, ty: &Ty, span: Span) {
         match self.shape(ty) {
             Ty::Object => {
-                let name = if let Ty::Member(id) = ty { self.model[*id].name.clone() } else { None };
-                let help = format!("compare `{}.index(x)` for the order of declaration, or a given such as `size[x]`", name.as_deref().unwrap_or("T"));
+                let name =
+                    if let Ty::Member(id) = ty { self.model[*id].name.clone() } else { None };
+                let help = format!(
+                    "compare `{}.index(x)` for the order of declaration, or a given such as `size[x]`",
+                    name.as_deref().unwrap_or("T")
+                );
                 self.error(span, "names are not ordered", help);
             }
-            Ty::Set(_) | Ty::None => self.error(span, format!("{} has no order here", self.describe(ty)), "compare numbers instead"),
+            Ty::Set(_) | Ty::None => self.error(
+                span,
+                format!("{} has no order here", self.describe(ty)),
+                "compare numbers instead",
+            ),
             Ty::List(element) => self.require_order(&element, span),
             Ty::Tuple(parts) => parts.iter().for_each(|part| self.require_order(part, span)),
             _ => {}

@@ -31,21 +31,36 @@ fn commonest<'a>(units: impl Iterator<Item = &'a Unit>) -> Option<Unit> {
 
 impl Checker<'_> {
     pub(super) fn declare_units(&mut self) {
-        let inner = self.items().filter_map(|(_, item)| if let Item::Unit(unit) = item { Some(unit) } else { None });
+        let inner = self
+            .items()
+            .filter_map(|(_, item)| if let Item::Unit(unit) = item { Some(unit) } else { None });
         for UnitDeclaration { name, size } in self.job.units.iter().copied().chain(inner) {
             if self.model.declared_units.iter().any(|unit| unit.name == name.text) {
-                self.error(name.span, format!("the unit `{}` is declared twice", name.text), "remove one declaration");
+                self.error(
+                    name.span,
+                    format!("the unit `{}` is declared twice", name.text),
+                    "remove one declaration",
+                );
             }
-            let (size, dimension) = match size.as_ref().map(|size| self.constant(|checker| checker.expr(size))) {
-                None => (Number::ONE, Dimension::base(&name.text)),
-                Some((Some(Value::Number(size)), Ty::Number(Some(dimension)))) if size > Number::ZERO => (size, dimension),
-                Some((value, _)) => {
-                    if value.is_some() {
-                        self.error(name.span, "a unit must be a positive quantity", "write, for example, `unit firkin = 9 gallon`");
+            let (size, dimension) =
+                match size.as_ref().map(|size| self.constant(|checker| checker.expr(size))) {
+                    None => (Number::ONE, Dimension::base(&name.text)),
+                    Some((Some(Value::Number(size)), Ty::Number(Some(dimension))))
+                        if size > Number::ZERO =>
+                    {
+                        (size, dimension)
                     }
-                    (Number::ONE, Dimension::default())
-                }
-            };
+                    Some((value, _)) => {
+                        if value.is_some() {
+                            self.error(
+                                name.span,
+                                "a unit must be a positive quantity",
+                                "write, for example, `unit firkin = 9 gallon`",
+                            );
+                        }
+                        (Number::ONE, Dimension::default())
+                    }
+                };
             self.model.declared_units.push(Unit { name: name.text.clone(), dimension, size });
         }
         self.units.written.clear();
@@ -53,7 +68,9 @@ impl Checker<'_> {
 
     fn declared_unit(&self, name: &str) -> Option<Unit> {
         let find = |name: &str| self.model.declared_units.iter().find(|unit| unit.name == name);
-        find(name).or_else(|| find(name.strip_suffix('s')?)).map(|unit| Unit { name: name.to_owned(), ..unit.clone() })
+        find(name)
+            .or_else(|| find(name.strip_suffix('s')?))
+            .map(|unit| Unit { name: name.to_owned(), ..unit.clone() })
     }
 
     pub(super) fn unit(&self, name: &str) -> Option<Unit> {
@@ -63,33 +80,59 @@ impl Checker<'_> {
     pub(super) fn quantity(&mut self, amount: Number, name: &Name, span: Span) -> Typed {
         let Some(unit) = self.unit(&name.text).map(Arc::new) else {
             let declared = self.model.declared_units.iter().map(|unit| unit.name.as_str());
-            let help = match closest(&name.text, declared.chain(units::names().map(|name| -> &str { name }))) {
-                _ if self.declarations.contains_key(name.text.as_str()) || self.scope.locals.iter().any(|l| l.name == name.text) => {
+            let help = match closest(
+                &name.text,
+                declared.chain(units::names().map(|name| -> &str { name })),
+            ) {
+                _ if self.declarations.contains_key(name.text.as_str())
+                    || self.scope.locals.iter().any(|l| l.name == name.text) =>
+                {
                     format!("to multiply, write `{amount} * {}`", name.text)
                 }
-                Some(other) => format!("did you mean `{other}`? Or declare it with `unit {}`", name.text),
-                None => format!("drop it, declare it with `unit {}`, or quote the whole if it is a name", name.text),
+                Some(other) => {
+                    format!("did you mean `{other}`? Or declare it with `unit {}`", name.text)
+                }
+                None => format!(
+                    "drop it, declare it with `unit {}`, or quote the whole if it is a name",
+                    name.text
+                ),
             };
             return self.fail(name.span, format!("`{}` is not a unit", name.text), help);
         };
-        if let Some(currency) = units::currency(&name.text).filter(|_| self.declared_unit(&name.text).is_none()) {
+        if let Some(currency) =
+            units::currency(&name.text).filter(|_| self.declared_unit(&name.text).is_none())
+        {
             let first = *self.units.currency.get_or_insert(currency);
             if first != currency {
                 let help = format!("give a rate, such as `unit {} = 1.25 {first}`", name.text);
-                return self.fail(name.span, format!("`{currency}` and `{first}` have no fixed rate"), help);
+                return self.fail(
+                    name.span,
+                    format!("`{currency}` and `{first}` have no fixed rate"),
+                    help,
+                );
             }
         }
         let Some(number) = amount.checked_mul(unit.size) else {
             return self.fail(span, "this quantity does not fit in 64 bits", "use fewer digits");
         };
         self.units.written.push((unit.clone(), span));
-        Typed { ty: Ty::Number(Some(unit.dimension.clone())), expr: Expr::new(ExprKind::Quantity(number, unit), span) }
+        Typed {
+            ty: Ty::Number(Some(unit.dimension.clone())),
+            expr: Expr::new(ExprKind::Quantity(number, unit), span),
+        }
     }
 
     pub(super) fn unit_help(&self, wanted: &Dimension, found: &Dimension) -> String {
         let example = |dimension: &Dimension| {
-            let written = self.units.written.iter().map(|(unit, _)| (**unit).clone()).find(|unit| unit.dimension == *dimension);
-            written.or_else(|| units::base_unit(&dimension.to_string())).map_or_else(|| dimension.to_string(), |unit| unit.name)
+            let written = self
+                .units
+                .written
+                .iter()
+                .map(|(unit, _)| (**unit).clone())
+                .find(|unit| unit.dimension == *dimension);
+            written
+                .or_else(|| units::base_unit(&dimension.to_string()))
+                .map_or_else(|| dimension.to_string(), |unit| unit.name)
         };
         if found.is_pure() {
             format!("give it a unit, as in `2 {0}` or `n * 1 {0}`", example(wanted))
@@ -104,20 +147,42 @@ impl Checker<'_> {
 
     /// Values are shown in the unit that the problem's data uses most, and costs in their own.
     pub(super) fn choose_units(&mut self) {
-        let data: Vec<Span> = self.settings.values().flatten().map(|(_, setting)| setting.value.span).collect();
+        let data: Vec<Span> =
+            self.settings.values().flatten().map(|(_, setting)| setting.value.span).collect();
         let data: std::collections::BTreeSet<Span> = data.into_iter().collect();
-        let in_data = |span: &Span| data.range(..=Span { end: u32::MAX, ..*span }).next_back().is_some_and(|s| s.file == span.file && s.end >= span.end);
+        let in_data = |span: &Span| {
+            data.range(..=Span { end: u32::MAX, ..*span })
+                .next_back()
+                .is_some_and(|s| s.file == span.file && s.end >= span.end)
+        };
         self.units.written.sort_by_key(|written| written.1);
-        let own = self.model.declared_units.iter().filter(|unit| unit.dimension == Dimension::base(&unit.name)).cloned();
+        let own = self
+            .model
+            .declared_units
+            .iter()
+            .filter(|unit| unit.dimension == Dimension::base(&unit.name))
+            .cloned();
         for base in units::DIMENSIONS.into_iter().filter_map(units::base_unit).chain(own) {
-            let all = || self.units.written.iter().filter(|(unit, _)| unit.dimension == base.dimension);
-            let chosen = commonest(all().filter(|written| in_data(&written.1)).map(|written| &*written.0));
-            self.model.display_units.push(chosen.or_else(|| commonest(all().map(|written| &*written.0))).unwrap_or(base.clone()));
+            let all =
+                || self.units.written.iter().filter(|(unit, _)| unit.dimension == base.dimension);
+            let chosen =
+                commonest(all().filter(|written| in_data(&written.1)).map(|written| &*written.0));
+            self.model.display_units.push(
+                chosen
+                    .or_else(|| commonest(all().map(|written| &*written.0)))
+                    .unwrap_or(base.clone()),
+            );
         }
         if let Ty::Number(Some(dimension)) = &self.cost_type
             && !dimension.is_pure()
         {
-            let written = commonest(self.units.in_costs.iter().map(|unit| &**unit).filter(|unit| unit.dimension == *dimension));
+            let written = commonest(
+                self.units
+                    .in_costs
+                    .iter()
+                    .map(|unit| &**unit)
+                    .filter(|unit| unit.dimension == *dimension),
+            );
             self.model.cost_unit = written.or_else(|| self.model.display_unit(dimension));
         }
     }

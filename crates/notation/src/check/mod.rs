@@ -95,13 +95,20 @@ pub fn check(job: &Job<'_>, budget: &Budget) -> Result<Checked, Limit> {
     if let Some(limit) = checker.limit {
         return Err(limit);
     }
-    Ok(Checked { model: (!checker.incomplete).then_some(checker.model), diagnostics: checker.diagnostics })
+    Ok(Checked {
+        model: (!checker.incomplete).then_some(checker.model),
+        diagnostics: checker.diagnostics,
+    })
 }
 
 impl<'a> Checker<'a> {
     /// Every item, with its layer.
     fn items(&self) -> impl Iterator<Item = (usize, &'a Item)> + use<'a> {
-        self.job.blocks.iter().enumerate().flat_map(|(layer, block)| block.items.iter().map(move |item| (layer, item)))
+        self.job
+            .blocks
+            .iter()
+            .enumerate()
+            .flat_map(|(layer, block)| block.items.iter().map(move |item| (layer, item)))
     }
 
     fn everything(&mut self) {
@@ -112,7 +119,11 @@ impl<'a> Checker<'a> {
         self.declare_units();
         self.declare_names();
         for (_, item) in self.items() {
-            if let Item::Type(name, _) | Item::Def(name, ..) | Item::Given(ast::Table { name, .. }) | Item::State(ast::Table { name, .. }) = item {
+            if let Item::Type(name, _)
+            | Item::Def(name, ..)
+            | Item::Given(ast::Table { name, .. })
+            | Item::State(ast::Table { name, .. }) = item
+            {
                 self.resolve(&name.text, name.span);
             }
         }
@@ -124,7 +135,11 @@ impl<'a> Checker<'a> {
         if self.model.goals.is_empty() && self.job.open {
             self.incomplete = true;
         } else if self.model.goals.is_empty() {
-            self.error(problem.name.span, format!("`{}` has no goal", problem.name.text), "add `goal condition` to the space or the problem");
+            self.error(
+                problem.name.span,
+                format!("`{}` has no goal", problem.name.text),
+                "add `goal condition` to the space or the problem",
+            );
         }
     }
 
@@ -150,10 +165,16 @@ impl<'a> Checker<'a> {
 
     /// Runs the interpreter on the Model so far, and reports what stops it.
     fn interpret<T>(&mut self, run: impl FnOnce(Interpreter<'_>) -> Result<T, Stop>) -> Option<T> {
-        match self.limit.map_or_else(|| run(Interpreter::new(&self.model, self.budget)), |limit| Err(limit.into())) {
+        match self.limit.map_or_else(
+            || run(Interpreter::new(&self.model, self.budget)),
+            |limit| Err(limit.into()),
+        ) {
             Ok(result) => return Some(result),
             Err(Stop::Limit(limit)) => self.limit = Some(limit),
-            Err(Stop::Fault(fault)) => self.scope.diagnostics.push(fault.0.help("correct the data, or guard the expression with `if ... else`")),
+            Err(Stop::Fault(fault)) => self
+                .scope
+                .diagnostics
+                .push(fault.0.help("correct the data, or guard the expression with `if ... else`")),
         }
         self.scope.gaps += 1;
         None
@@ -163,7 +184,11 @@ impl<'a> Checker<'a> {
     fn is_static(&mut self, expr: &Expr) -> bool {
         let read = self.model.state_read(expr);
         if let Some(span) = read {
-            self.error(span, "only givens can be used here, not the state", "use a fixed value here, and test the state with `require` or `goal`");
+            self.error(
+                span,
+                "only givens can be used here, not the state",
+                "use a fixed value here, and test the state with `require` or `goal`",
+            );
         }
         read.is_none()
     }
@@ -178,8 +203,13 @@ impl<'a> Checker<'a> {
     /// The value of an expression whose checking began at `mark`.
     fn value_since(&mut self, mark: scope::Mark, expr: &Expr) -> Option<Value> {
         if let Some(span) = mark.outer_local(expr) {
-            self.error(span, "a fixed value is needed here", "write it out, or work entry by entry with `for` or `all(...)`");
+            self.error(
+                span,
+                "a fixed value is needed here",
+                "write it out, or work entry by entry with `for` or `all(...)`",
+            );
         }
-        (self.is_static(expr) && self.scope.sound_since(mark)).then(|| self.interpret(|i| i.evaluate(expr, &[], &[])))?
+        (self.is_static(expr) && self.scope.sound_since(mark))
+            .then(|| self.interpret(|i| i.evaluate(expr, &[], &[])))?
     }
 }

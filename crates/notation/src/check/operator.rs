@@ -25,16 +25,35 @@ impl<'a> Checker<'a> {
         let mut operators = Operators::default();
         for (_, item) in self.items() {
             let Item::Operator(operator) = item else { continue };
-            if operators.insert(&operator.name.text, OperatorId::new(self.model.operators.len())).is_some() {
-                self.error(operator.name.span, format!("there are two operators called `{}`", operator.name.text), "rename one");
+            if operators
+                .insert(&operator.name.text, OperatorId::new(self.model.operators.len()))
+                .is_some()
+            {
+                self.error(
+                    operator.name.span,
+                    format!("there are two operators called `{}`", operator.name.text),
+                    "rename one",
+                );
             }
             let (checked, _) = self.scoped(|checker| checker.operator(operator));
             self.model.operators.push(checked);
         }
         if matches!(&self.cost_type, Ty::Number(Some(dimension)) if !dimension.is_pure()) {
-            let free: Vec<_> = self.model.operators.iter().filter(|o| !has_cost(&o.body)).map(|o| (o.span, o.name.clone())).collect();
+            let free: Vec<_> = self
+                .model
+                .operators
+                .iter()
+                .filter(|o| !has_cost(&o.body))
+                .map(|o| (o.span, o.name.clone()))
+                .collect();
             for (span, name) in free {
-                self.warn(span, format!("`{name}` has no `cost`, so it costs 1 of the unit that the others use"), "say what it costs; `cost 0` makes it free");
+                self.warn(
+                    span,
+                    format!(
+                        "`{name}` has no `cost`, so it costs 1 of the unit that the others use"
+                    ),
+                    "say what it costs; `cost 0` makes it free",
+                );
             }
         }
         operators
@@ -54,7 +73,13 @@ impl<'a> Checker<'a> {
             }
         };
         let description = operator.description.iter().map(&mut piece).collect();
-        Operator { name: operator.name.text.clone(), parameters, description, body, span: operator.name.span }
+        Operator {
+            name: operator.name.text.clone(),
+            parameters,
+            description,
+            body,
+            span: operator.name.span,
+        }
     }
 
     fn statements(&mut self, body: &[ast::Statement]) -> Vec<Statement> {
@@ -81,7 +106,8 @@ impl<'a> Checker<'a> {
                 let value = self.expr(value);
                 self.refuse_shadowing(pattern, outer);
                 let checked = self.pattern(pattern, &value.ty, true);
-                let shared = matches!(value.expr.kind, ExprKind::State(..)) && pattern.name().is_some();
+                let shared =
+                    matches!(value.expr.kind, ExprKind::State(..)) && pattern.name().is_some();
                 if let Some(local) = self.scope.locals.last_mut().filter(|_| shared) {
                     local.copied = true;
                 }
@@ -89,10 +115,14 @@ impl<'a> Checker<'a> {
             }
             ast::Statement::Assign(target, value) => self.assign(target, value)?,
             ast::Statement::Augment(target, operator, value) => {
-                let (current, operand) = self.without_effects(|checker| (checker.expr(target), checker.operand(*operator, value)));
+                let (current, operand) = self.without_effects(|checker| {
+                    (checker.expr(target), checker.operand(*operator, value))
+                });
                 self.update(&current, *operator, operand)?
             }
-            ast::Statement::If(condition, yes, no) => Statement::If(self.condition(condition), self.block(yes), self.block(no)),
+            ast::Statement::If(condition, yes, no) => {
+                Statement::If(self.condition(condition), self.block(yes), self.block(no))
+            }
             ast::Statement::For(pattern, collection, body) => self.nested(|checker| {
                 let collection = checker.iterable(collection);
                 let pattern = checker.pattern(pattern, &collection.ty, false);
@@ -101,7 +131,15 @@ impl<'a> Checker<'a> {
             ast::Statement::Cost(cost) => {
                 let written = self.units.written.len();
                 let cost = self.without_effects(|checker| checker.expr(cost));
-                self.units.in_costs.extend(self.units.written[written..].iter().filter(|w| w.1.file == cost.expr.span.file && cost.expr.span.range().contains(&(w.1.start as usize))).map(|w| w.0.clone()));
+                self.units.in_costs.extend(
+                    self.units.written[written..]
+                        .iter()
+                        .filter(|w| {
+                            w.1.file == cost.expr.span.file
+                                && cost.expr.span.range().contains(&(w.1.start as usize))
+                        })
+                        .map(|w| w.0.clone()),
+                );
                 let ty = Ty::Number(self.numeric(&cost));
                 self.cost_type = self.unify(&self.cost_type.clone(), &ty, true, cost.expr.span);
                 Statement::Cost(cost.expr)
@@ -110,7 +148,9 @@ impl<'a> Checker<'a> {
                 self.error(*span, "`together` cannot be nested", "remove the inner one");
                 return None;
             }
-            ast::Statement::Together(_, body) => Statement::Together(self.without_effects(|checker| checker.block(body))),
+            ast::Statement::Together(_, body) => {
+                Statement::Together(self.without_effects(|checker| checker.block(body)))
+            }
             ast::Statement::Expr(expr) => self.effect(expr)?,
         })
     }
@@ -118,11 +158,23 @@ impl<'a> Checker<'a> {
     /// In Python an inner `x = ...` changes the outer `x`; a second `let` here would not.
     fn refuse_shadowing(&mut self, pattern: &ast::Expr, outer: usize) {
         let Some(name) = pattern.name().filter(|name| *name != "_") else {
-            return pattern.children().into_iter().for_each(|part| self.refuse_shadowing(part, outer));
+            return pattern
+                .children()
+                .into_iter()
+                .for_each(|part| self.refuse_shadowing(part, outer));
         };
-        let is_state = self.declarations.get(name).is_some_and(|declaration| matches!(declaration.item, Item::State(_)));
+        let is_state = self
+            .declarations
+            .get(name)
+            .is_some_and(|declaration| matches!(declaration.item, Item::State(_)));
         if is_state || self.scope.locals[..outer].iter().any(|local| local.name == name) {
-            self.error(pattern.span, format!("`{name}` already exists"), format!("to change it write `{name} = ...` without `let`; otherwise choose a new name"));
+            self.error(
+                pattern.span,
+                format!("`{name}` already exists"),
+                format!(
+                    "to change it write `{name} = ...` without `let`; otherwise choose a new name"
+                ),
+            );
         }
     }
 
@@ -131,11 +183,16 @@ impl<'a> Checker<'a> {
             let value = self.expr(value);
             return Some(Statement::Assign(self.unpack_into(target, &value.ty)?, value.expr));
         }
-        if let Some(name) = target.name().filter(|name| self.scope.find(name).is_none() && !self.declarations.contains_key(name)) {
+        if let Some(name) = target
+            .name()
+            .filter(|name| self.scope.find(name).is_none() && !self.declarations.contains_key(name))
+        {
             let value = self.expr(value);
             let help = match polya_base::closest(name, self.declarations.keys().copied()) {
                 _ if name == "cost" => "write `cost ...`, without `=`".into(),
-                Some(other) => format!("did you mean `{other}`? For a new name write `let {name} = ...`"),
+                Some(other) => {
+                    format!("did you mean `{other}`? For a new name write `let {name} = ...`")
+                }
                 None => format!("write `let {name} = ...`, or declare it with `state`"),
             };
             self.error(target.span, format!("there is nothing called `{name}` to assign to"), help);
@@ -144,7 +201,11 @@ impl<'a> Checker<'a> {
         }
         match self.access(target) {
             Access::Value(current) => {
-                let value = if matches!(current.expr.kind, ExprKind::Local(_)) { self.expr(value) } else { self.expr_as(value, &current.ty) };
+                let value = if matches!(current.expr.kind, ExprKind::Local(_)) {
+                    self.expr(value)
+                } else {
+                    self.expr_as(value, &current.ty)
+                };
                 self.store(&current, &value);
                 let place = self.place(&current)?;
                 if !place.path.is_empty() {
@@ -153,9 +214,18 @@ impl<'a> Checker<'a> {
                 Some(Statement::Assign(Target::Place(place), value.expr))
             }
             Access::Table(part) => {
-                let (entries, values): (Vec<Typed>, Vec<Expr>) = self.without_effects(|checker| checker.paired(&part, value)).into_iter().unzip();
-                let targets = entries.iter().map(|entry| self.place(entry).map(Target::Place)).collect::<Option<_>>()?;
-                Some(Statement::Assign(Target::Tuple(targets), Expr::apply(Function::MakeTuple, values, value.span)))
+                let (entries, values): (Vec<Typed>, Vec<Expr>) = self
+                    .without_effects(|checker| checker.paired(&part, value))
+                    .into_iter()
+                    .unzip();
+                let targets = entries
+                    .iter()
+                    .map(|entry| self.place(entry).map(Target::Place))
+                    .collect::<Option<_>>()?;
+                Some(Statement::Assign(
+                    Target::Tuple(targets),
+                    Expr::apply(Function::MakeTuple, values, value.span),
+                ))
             }
         }
     }
@@ -163,7 +233,8 @@ impl<'a> Checker<'a> {
     fn unpack_into(&mut self, target: &ast::Expr, ty: &Ty) -> Option<Target> {
         if let Kind::Tuple(parts) = &target.kind {
             let types = self.unpacked(ty, parts.len(), target.span);
-            let targets: Vec<_> = parts.iter().zip(&types).map(|(part, ty)| self.unpack_into(part, ty)).collect();
+            let targets: Vec<_> =
+                parts.iter().zip(&types).map(|(part, ty)| self.unpack_into(part, ty)).collect();
             return targets.into_iter().collect::<Option<_>>().map(Target::Tuple);
         }
         let current = self.expr(target);
@@ -202,7 +273,11 @@ impl<'a> Checker<'a> {
             && let Some(&(name, arity)) = MUTATORS.iter().find(|row| row.0 == name.text)
         {
             if arguments.positional.len() != arity || !arguments.named.is_empty() {
-                self.error(span, format!("`{name}` takes {}", count(arity as u64, "argument")), "correct the call");
+                self.error(
+                    span,
+                    format!("`{name}` takes {}", count(arity as u64, "argument")),
+                    "correct the call",
+                );
                 return None;
             }
             let current = self.expr(receiver);
@@ -213,32 +288,55 @@ impl<'a> Checker<'a> {
             return Some(Statement::Evaluate(typed.expr));
         }
         if typed.ty != Ty::Unknown {
-            let help = if typed.ty == Ty::Bool { "to test it write `require ...`; to assign write a single `=`" } else { "assign it to something, or remove it" };
+            let help = if typed.ty == Ty::Bool {
+                "to test it write `require ...`; to assign write a single `=`"
+            } else {
+                "assign it to something, or remove it"
+            };
             self.error(span, "this does nothing", help);
         }
         None
     }
 
-    fn mutate(&mut self, current: &Typed, name: &str, arguments: &[ast::Expr], span: Span) -> Option<Statement> {
+    fn mutate(
+        &mut self,
+        current: &Typed,
+        name: &str,
+        arguments: &[ast::Expr],
+        span: Span,
+    ) -> Option<Statement> {
         let (is_set, element) = match self.shape(&current.ty) {
             Ty::Set(element) => (true, *element),
             Ty::List(element) => (false, *element),
-            _ => return (self.elements(current.clone()).ty != Ty::Unknown).then(|| self.error(span, "a tuple cannot be changed", "use a list")).and(None),
+            _ => {
+                return (self.elements(current.clone()).ty != Ty::Unknown)
+                    .then(|| self.error(span, "a tuple cannot be changed", "use a list"))
+                    .and(None);
+            }
         };
-        let (make, of): (_, fn(Box<Ty>) -> Ty) = if is_set { (Function::MakeSet, Ty::Set) } else { (Function::MakeList, Ty::List) };
+        let (make, of): (_, fn(Box<Ty>) -> Ty) =
+            if is_set { (Function::MakeSet, Ty::Set) } else { (Function::MakeList, Ty::List) };
         let single = |checker: &mut Self, item: &ast::Expr| {
             let item = checker.expr_as(item, &element);
             Typed::apply(make, [item.expr], of(item.ty.into()), item_span(span, arguments))
         };
         let (function, arguments) = match (name, is_set, arguments) {
             ("append", false, [item]) | ("add" | "discard", true, [item]) => {
-                let operator = [("append", Binary::Add), ("add", Binary::Or)].iter().find(|row| row.0 == name).map_or(Binary::Subtract, |row| row.1);
+                let operator = [("append", Binary::Add), ("add", Binary::Or)]
+                    .iter()
+                    .find(|row| row.0 == name)
+                    .map_or(Binary::Subtract, |row| row.1);
                 let item = single(self, item);
                 return self.update(current, operator, item);
             }
             ("extend", false, [items]) | ("update", true, [items]) => {
                 let items = self.iterable(items);
-                let items = Typed::apply(if is_set { Function::ToSet } else { Function::ToList }, [items.expr], of(items.ty.into()), span);
+                let items = Typed::apply(
+                    if is_set { Function::ToSet } else { Function::ToList },
+                    [items.expr],
+                    of(items.ty.into()),
+                    span,
+                );
                 return self.update(current, if is_set { Binary::Or } else { Binary::Add }, items);
             }
             ("remove", _, [item]) => (Function::Remove, vec![self.expr_as(item, &element).expr]),
@@ -247,11 +345,22 @@ impl<'a> Checker<'a> {
                 self.store(current, &Typed { ty: of(item.ty.clone().into()), ..item.clone() });
                 (Function::Insert, vec![at.expr, item.expr])
             }
-            ("clear", ..) => return Some(Statement::Assign(Target::Place(self.place(current)?), Expr::apply(make, [], span))),
+            ("clear", ..) => {
+                return Some(Statement::Assign(
+                    Target::Place(self.place(current)?),
+                    Expr::apply(make, [], span),
+                ));
+            }
             ("reverse", false, _) => (Function::Reversed, Vec::new()),
-            ("sort", false, _) => (Function::Sorted, (self.require_order(&element, span), Vec::new()).1),
+            ("sort", false, _) => {
+                (Function::Sorted, (self.require_order(&element, span), Vec::new()).1)
+            }
             _ => {
-                let (kind, help) = if is_set { ("set", "use `add`, `remove` or `discard`") } else { ("list", "use `append`, `insert`, `remove` or `pop`") };
+                let (kind, help) = if is_set {
+                    ("set", "use `add`, `remove` or `discard`")
+                } else {
+                    ("list", "use `append`, `insert`, `remove` or `pop`")
+                };
                 self.error(span, format!("a {kind} has no `{name}`"), help);
                 return None;
             }

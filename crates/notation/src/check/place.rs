@@ -34,10 +34,16 @@ impl Checker<'_> {
     /// Whether `expr` could be a table, or a row of one.
     pub(super) fn names_table(&mut self, expr: &ast::Expr) -> bool {
         let (root, indices) = expr.indexed();
-        let Some(name) = root.name().filter(|name| self.scope.find(name).is_none()) else { return false };
+        let Some(name) = root.name().filter(|name| self.scope.find(name).is_none()) else {
+            return false;
+        };
         let item = self.declarations.get(name).map(|declaration| declaration.item);
         matches!(item, Some(Item::Given(table) | Item::State(table)) if table.keys.len() > indices.len())
-            && !indices.iter().any(|index| matches!(&index.kind, Kind::Tuple(parts) if parts.len() > 1) && indices.len() == 1 && self.fills(item, index))
+            && !indices.iter().any(|index| {
+                matches!(&index.kind, Kind::Tuple(parts) if parts.len() > 1)
+                    && indices.len() == 1
+                    && self.fills(item, index)
+            })
     }
 
     fn fills(&self, item: Option<&Item>, index: &ast::Expr) -> bool {
@@ -49,17 +55,40 @@ impl Checker<'_> {
         let mut indices = &indices[..];
         let mut value = match root.name() {
             None => self.expr(root),
-            Some(name) => match self.scope.find(name).is_none().then(|| self.resolve(name, root.span)).flatten() {
+            Some(name) => match self
+                .scope
+                .find(name)
+                .is_none()
+                .then(|| self.resolve(name, root.span))
+                .flatten()
+            {
                 Some(Meaning::Table(table, entry)) => {
                     let types: Vec<TypeId> = self.signature(table).key_types().collect();
                     let keys = self.keys(&types, &mut indices);
-                    let part = Part { table, rest: types[keys.len()..].to_vec(), keys, entry, span: expr.span };
+                    let part = Part {
+                        table,
+                        rest: types[keys.len()..].to_vec(),
+                        keys,
+                        entry,
+                        span: expr.span,
+                    };
                     if !part.rest.is_empty() {
                         return Access::Table(part);
                     }
-                    if let ([index, ..], false) = (indices, matches!(self.shape(&part.entry), Ty::List(_) | Ty::Tuple(_) | Ty::Set(_) | Ty::Unknown)) {
-                        let message = format!("`{name}` takes {}", count(types.len() as u64, "key"));
-                        return Access::Value(self.fail(index.span, message, "remove the extra index, or add a key to the declaration"));
+                    if let ([index, ..], false) = (
+                        indices,
+                        matches!(
+                            self.shape(&part.entry),
+                            Ty::List(_) | Ty::Tuple(_) | Ty::Set(_) | Ty::Unknown
+                        ),
+                    ) {
+                        let message =
+                            format!("`{name}` takes {}", count(types.len() as u64, "key"));
+                        return Access::Value(self.fail(
+                            index.span,
+                            message,
+                            "remove the extra index, or add a key to the declaration",
+                        ));
                     }
                     self.entry(&part, &[])
                 }
@@ -75,29 +104,54 @@ impl Checker<'_> {
     /// Takes as many keys of these types as `indices` begins with.
     pub(super) fn keys(&mut self, types: &[TypeId], indices: &mut &[&ast::Expr]) -> Vec<Expr> {
         let mut keys = Vec::new();
-        while let (Some((index, rest)), wanted @ [first, ..]) = (indices.split_first(), &types[keys.len()..]) {
+        while let (Some((index, rest)), wanted @ [first, ..]) =
+            (indices.split_first(), &types[keys.len()..])
+        {
             *indices = rest;
             let takes_tuple = matches!(self.shape(&Ty::Member(*first)), Ty::Tuple(_));
             match &index.kind {
-                Kind::Tuple(parts) if parts.len() <= wanted.len() && (!takes_tuple || parts.len() == wanted.len()) => {
-                    keys.extend(parts.iter().zip(wanted).map(|(part, ty)| self.expr_as(part, &Ty::Member(*ty)).expr));
+                Kind::Tuple(parts)
+                    if parts.len() <= wanted.len()
+                        && (!takes_tuple || parts.len() == wanted.len()) =>
+                {
+                    keys.extend(
+                        parts
+                            .iter()
+                            .zip(wanted)
+                            .map(|(part, ty)| self.expr_as(part, &Ty::Member(*ty)).expr),
+                    );
                 }
-                Kind::Tuple(_) if !takes_tuple && self.shape(&Ty::Member(*first)) != Ty::Unknown => {
-                    let unknown = self.fail(index.span, "too many keys", format!("this table takes {}", count(types.len() as u64, "key")));
+                Kind::Tuple(_)
+                    if !takes_tuple && self.shape(&Ty::Member(*first)) != Ty::Unknown =>
+                {
+                    let unknown = self.fail(
+                        index.span,
+                        "too many keys",
+                        format!("this table takes {}", count(types.len() as u64, "key")),
+                    );
                     keys.resize(types.len(), unknown.expr);
                 }
                 _ => {
                     let key = self.expr(index);
                     match self.shape(&key.ty) {
-                        Ty::Tuple(parts) if !takes_tuple && (2..=wanted.len()).contains(&parts.len()) => {
+                        Ty::Tuple(parts)
+                            if !takes_tuple && (2..=wanted.len()).contains(&parts.len()) =>
+                        {
                             for (at, (ty, wanted)) in parts.into_iter().zip(wanted).enumerate() {
                                 let position = Expr::constant(Value::number(at), index.span);
-                                let part = Typed::apply(Function::Index, [key.expr.clone(), position], ty, index.span);
+                                let part = Typed::apply(
+                                    Function::Index,
+                                    [key.expr.clone(), position],
+                                    ty,
+                                    index.span,
+                                );
                                 keys.push(self.convert(part, &Ty::Member(*wanted)).expr);
                             }
                         }
                         // It may be a tuple that stands for all the keys.
-                        Ty::Unknown if rest.is_empty() && self.scope.gaps > 0 => keys.resize(types.len(), key.expr),
+                        Ty::Unknown if rest.is_empty() && self.scope.gaps > 0 => {
+                            keys.resize(types.len(), key.expr)
+                        }
                         _ => keys.push(self.convert(key, &Ty::Member(*first)).expr),
                     }
                 }
@@ -108,8 +162,11 @@ impl Checker<'_> {
 
     /// The entry of `part` at the remaining keys.
     pub(super) fn entry(&self, part: &Part, rest: &[Value]) -> Typed {
-        let literal = |(value, ty): (&Value, &TypeId)| Expr::new(ExprKind::Constant(value.clone(), self.model[*ty].measure.clone()), part.span);
-        let keys = part.keys.iter().cloned().chain(rest.iter().zip(&part.rest).map(literal)).collect();
+        let literal = |(value, ty): (&Value, &TypeId)| {
+            Expr::new(ExprKind::Constant(value.clone(), self.model[*ty].measure.clone()), part.span)
+        };
+        let keys =
+            part.keys.iter().cloned().chain(rest.iter().zip(&part.rest).map(literal)).collect();
         let kind = match part.table {
             Table::Given(id) => ExprKind::Given(id, keys),
             Table::State(id) => ExprKind::State(id, keys),
@@ -123,8 +180,13 @@ impl Checker<'_> {
             Access::Table(part) => {
                 let signature = self.signature(part.table);
                 let (name, ty) = (&signature.name, self.model.show_type(part.rest[0], Style::Code));
-                let message = format!("`{name}` is a table, and needs {}", count(signature.keys.len() as u64, "key"));
-                let help = format!("name one entry, or go through them, as in `sum({name}[k] for k in {ty})`");
+                let message = format!(
+                    "`{name}` is a table, and needs {}",
+                    count(signature.keys.len() as u64, "key")
+                );
+                let help = format!(
+                    "name one entry, or go through them, as in `sum({name}[k] for k in {ty})`"
+                );
                 self.fail(part.span, message, help)
             }
         }
@@ -138,11 +200,16 @@ impl Checker<'_> {
             expr = &parts[0];
         }
         let (root, mut ty) = match &expr.kind {
-            ExprKind::State(id, keys) => (Root::State(*id, keys.clone()), Ty::of(&self.model[*id].signature.domain)),
+            ExprKind::State(id, keys) => {
+                (Root::State(*id, keys.clone()), Ty::of(&self.model[*id].signature.domain))
+            }
             ExprKind::Local(id) => {
                 let local = self.scope.locals.iter().find(|local| local.id == *id)?;
                 if !local.assignable {
-                    let (message, help) = (format!("`{}` cannot be changed", local.name), format!("copy it first: `let new_{0} = {0}`", local.name));
+                    let (message, help) = (
+                        format!("`{}` cannot be changed", local.name),
+                        format!("copy it first: `let new_{0} = {0}`", local.name),
+                    );
                     self.error(span, message, help);
                     return None;
                 }
@@ -150,16 +217,28 @@ impl Checker<'_> {
             }
             ExprKind::Given(id, _) => {
                 let name = &self.model[*id].signature.name;
-                self.error(span, format!("`{name}` is a given, so it never changes"), "declare it with `state`");
+                self.error(
+                    span,
+                    format!("`{name}` is a given, so it never changes"),
+                    "declare it with `state`",
+                );
                 return None;
             }
             ExprKind::Apply(Function::Slice(_), _) => {
-                self.error(span, "a slice cannot be assigned", "rebuild the list: `xs = new + xs[n:]`");
+                self.error(
+                    span,
+                    "a slice cannot be assigned",
+                    "rebuild the list: `xs = new + xs[n:]`",
+                );
                 return None;
             }
             _ if typed.ty == Ty::Unknown => return None,
             _ => {
-                self.error(span, "this cannot be assigned", "assign to a state variable, an entry of one, or a `let` name");
+                self.error(
+                    span,
+                    "this cannot be assigned",
+                    "assign to a state variable, an entry of one, or a `let` name",
+                );
                 return None;
             }
         };
@@ -167,7 +246,11 @@ impl Checker<'_> {
             ty = match self.shape(&ty) {
                 Ty::List(element) => *element,
                 Ty::Tuple(_) => {
-                    self.error(span, "a part of a tuple cannot be assigned", "assign the whole tuple: `p = (p[0] + 1, p[1])`");
+                    self.error(
+                        span,
+                        "a part of a tuple cannot be assigned",
+                        "assign the whole tuple: `p = (p[0] + 1, p[1])`",
+                    );
                     return None;
                 }
                 _ => Ty::Unknown,
@@ -176,17 +259,34 @@ impl Checker<'_> {
         Some(Place { root, path, span })
     }
 
-    pub(super) fn pop(&mut self, receiver: &ast::Expr, index: Option<&ast::Expr>, span: Span) -> Typed {
+    pub(super) fn pop(
+        &mut self,
+        receiver: &ast::Expr,
+        index: Option<&ast::Expr>,
+        span: Span,
+    ) -> Typed {
         if !self.scope.effects {
-            return self.fail(span, "`pop` changes its list, which cannot happen here", "read the last element with `[-1]`");
+            return self.fail(
+                span,
+                "`pop` changes its list, which cannot happen here",
+                "read the last element with `[-1]`",
+            );
         }
         let list = self.expr(receiver);
         let element = match self.shape(&list.ty) {
             Ty::List(element) => *element,
             Ty::Unknown => Ty::Unknown,
-            _ => return self.fail(span, "only a list has an element to `pop`", "take a named element out of a set with `remove(x)`"),
+            _ => {
+                return self.fail(
+                    span,
+                    "only a list has an element to `pop`",
+                    "take a named element out of a set with `remove(x)`",
+                );
+            }
         };
-        let index = index.map_or(Expr::constant(Value::number(-1), span), |index| self.expr_as(index, &Ty::pure()).expr);
+        let index = index.map_or(Expr::constant(Value::number(-1), span), |index| {
+            self.expr_as(index, &Ty::pure()).expr
+        });
         match self.place(&list) {
             Some(place) => {
                 self.note_mutation(&place);
@@ -199,7 +299,8 @@ impl Checker<'_> {
     /// Warns where Python would change the state through a second name for a list.
     pub(super) fn note_mutation(&mut self, place: &Place) {
         if let Root::Local(id) = place.root
-            && let Some(local) = self.scope.locals.iter().find(|local| local.id == id && local.copied)
+            && let Some(local) =
+                self.scope.locals.iter().find(|local| local.id == id && local.copied)
         {
             let message = format!("`{}` is a copy, so this does not change the state", local.name);
             self.warn(place.span, message, "change the state variable itself, or assign the copy back; `list(...)` says that a copy is meant");

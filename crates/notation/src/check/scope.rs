@@ -40,7 +40,9 @@ pub struct Mark {
 impl Mark {
     /// Where `expr` uses a local that was bound before this moment.
     pub fn outer_local(self, expr: &Expr) -> Option<Span> {
-        expr.walk().find(|e| matches!(e.kind, ExprKind::Local(local) if local.index() < self.slots)).map(|e| e.span)
+        expr.walk()
+            .find(|e| matches!(e.kind, ExprKind::Local(local) if local.index() < self.slots))
+            .map(|e| e.span)
     }
 }
 
@@ -81,7 +83,9 @@ impl Checker<'_> {
         let outer = self.scope.locals.len();
         let result = polya_base::deep(|| check(self));
         let ended = self.scope.locals.split_off(outer);
-        self.scope.ended.extend(ended.into_iter().filter(|local| local.assignable).map(|local| local.name));
+        self.scope
+            .ended
+            .extend(ended.into_iter().filter(|local| local.assignable).map(|local| local.name));
         result
     }
 
@@ -101,13 +105,25 @@ impl Checker<'_> {
     /// Binds the names of `pattern` to the parts of a value of type `ty`.
     pub(super) fn pattern(&mut self, pattern: &ast::Expr, ty: &Ty, assignable: bool) -> Pattern {
         match &pattern.kind {
-            Kind::Name(name) => Pattern::Name(self.scope.bind(name, ty.clone(), assignable), name.clone()),
+            Kind::Name(name) => {
+                Pattern::Name(self.scope.bind(name, ty.clone(), assignable), name.clone())
+            }
             Kind::Tuple(parts) => {
                 let types = self.unpacked(ty, parts.len(), pattern.span);
-                Pattern::Tuple(parts.iter().zip(&types).map(|(part, ty)| self.pattern(part, ty, assignable)).collect())
+                Pattern::Tuple(
+                    parts
+                        .iter()
+                        .zip(&types)
+                        .map(|(part, ty)| self.pattern(part, ty, assignable))
+                        .collect(),
+                )
             }
             _ => {
-                self.error(pattern.span, "expected a name", "write a name, or names with commas between them");
+                self.error(
+                    pattern.span,
+                    "expected a name",
+                    "write a name, or names with commas between them",
+                );
                 Pattern::Tuple(Vec::new())
             }
         }

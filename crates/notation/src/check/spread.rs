@@ -19,7 +19,10 @@ impl Checker<'_> {
     /// Reads `expr` as a table with these key types, whose entries have type `entry`.
     pub(super) fn spread(&mut self, expr: &ast::Expr, keys: &[TypeId], entry: &Ty) -> Spread {
         let span = expr.span;
-        let whole = |checker: &mut Self| Spread { entries: Vec::new(), others: Some(checker.expr_as(expr, entry)) };
+        let whole = |checker: &mut Self| Spread {
+            entries: Vec::new(),
+            others: Some(checker.expr_as(expr, entry)),
+        };
         if keys.is_empty() {
             return whole(self);
         }
@@ -38,9 +41,17 @@ impl Checker<'_> {
                 }
             }
             Kind::Comprehension(Brackets::Dict, pair, clauses) => {
-                let (pairs, ty) = self.constant(|checker| checker.gather(polya_model::Gather::List, pair, clauses, span));
+                let (pairs, ty) = self.constant(|checker| {
+                    checker.gather(polya_model::Gather::List, pair, clauses, span)
+                });
                 let types = self.unpacked(&ty, 2, span);
-                for pair in pairs.as_ref().and_then(Value::items).unwrap_or_default().iter().filter_map(Value::items) {
+                for pair in pairs
+                    .as_ref()
+                    .and_then(Value::items)
+                    .unwrap_or_default()
+                    .iter()
+                    .filter_map(Value::items)
+                {
                     let key = self.key_values(&pair[0], keys, span);
                     let rest = &keys[key.as_ref().map_or(keys.len(), Vec::len)..];
                     let inner = self.spread_value(&pair[1], &types[1], rest, entry, span);
@@ -64,18 +75,33 @@ impl Checker<'_> {
     fn spread_collection(&mut self, expr: &ast::Expr, keys: &[TypeId], entry: &Ty) -> Spread {
         let span = expr.span;
         if *entry == Ty::Bool {
-            let key = if let [key] = keys { Ty::Member(*key) } else { Ty::Tuple(keys.iter().map(|key| Ty::Member(*key)).collect()) };
-            let check = |checker: &mut Self| checker.constant(|checker| checker.expr_as(expr, &Ty::Set(key.into()))).0;
-            let listed = if matches!(expr.kind, Kind::Set(_)) { Some(check(self)) } else { self.attempt(check) };
+            let key = if let [key] = keys {
+                Ty::Member(*key)
+            } else {
+                Ty::Tuple(keys.iter().map(|key| Ty::Member(*key)).collect())
+            };
+            let check = |checker: &mut Self| {
+                checker.constant(|checker| checker.expr_as(expr, &Ty::Set(key.into()))).0
+            };
+            let listed = if matches!(expr.kind, Kind::Set(_)) {
+                Some(check(self))
+            } else {
+                self.attempt(check)
+            };
             if let Some(listed) = listed {
-                return self.true_keys(listed.as_ref().and_then(Value::items).unwrap_or_default(), keys, span);
+                return self.true_keys(
+                    listed.as_ref().and_then(Value::items).unwrap_or_default(),
+                    keys,
+                    span,
+                );
             }
         }
         let mut spread = Spread::default();
         match &expr.kind {
             Kind::Set(items) if items.is_empty() => {}
             Kind::List(items) => {
-                for (key, item) in self.positions(keys[0], items.len(), span).into_iter().zip(items) {
+                for (key, item) in self.positions(keys[0], items.len(), span).into_iter().zip(items)
+                {
                     let inner = self.spread(item, &keys[1..], entry);
                     self.insert(&mut spread, key, inner, &keys[1..], span);
                 }
@@ -93,17 +119,32 @@ impl Checker<'_> {
         spread
     }
 
-    fn spread_value(&mut self, value: &Value, ty: &Ty, keys: &[TypeId], entry: &Ty, span: Span) -> Spread {
+    fn spread_value(
+        &mut self,
+        value: &Value,
+        ty: &Ty,
+        keys: &[TypeId],
+        entry: &Ty,
+        span: Span,
+    ) -> Spread {
         let mut spread = Spread::default();
         match (value, self.shape(ty)) {
-            (Value::List(items), Ty::List(element)) if !keys.is_empty() && self.join(ty, entry, true).is_none() => {
-                for (key, item) in self.positions(keys[0], items.len(), span).into_iter().zip(&**items) {
+            (Value::List(items), Ty::List(element))
+                if !keys.is_empty() && self.join(ty, entry, true).is_none() =>
+            {
+                for (key, item) in
+                    self.positions(keys[0], items.len(), span).into_iter().zip(&**items)
+                {
                     let inner = self.spread_value(item, &element, &keys[1..], entry, span);
                     self.insert(&mut spread, key, inner, &keys[1..], span);
                 }
             }
             _ => {
-                let literal = Typed::new(ExprKind::Constant(value.clone(), self.measure(ty)), ty.clone(), span);
+                let literal = Typed::new(
+                    ExprKind::Constant(value.clone(), self.measure(ty)),
+                    ty.clone(),
+                    span,
+                );
                 spread.others = Some(self.convert(literal, entry));
             }
         }
@@ -112,33 +153,66 @@ impl Checker<'_> {
 
     fn true_keys(&mut self, listed: &[Value], keys: &[TypeId], span: Span) -> Spread {
         let truth = |truth| Typed { expr: Expr::constant(Value::Bool(truth), span), ty: Ty::Bool };
-        let entries = listed.iter().filter_map(|key| Some((self.key_values(key, keys, span)?, truth(true)))).collect();
+        let entries = listed
+            .iter()
+            .filter_map(|key| Some((self.key_values(key, keys, span)?, truth(true))))
+            .collect();
         Spread { entries, others: Some(truth(false)) }
     }
 
     fn copy(&mut self, part: &Part, keys: &[TypeId], entry: &Ty) -> Spread {
-        let same = |(a, b): (&TypeId, &TypeId)| self.model[*a].members == self.model[*b].members || self.scope.gaps > 0;
+        let same = |(a, b): (&TypeId, &TypeId)| {
+            self.model[*a].members == self.model[*b].members || self.scope.gaps > 0
+        };
         if part.rest.len() != keys.len() || !part.rest.iter().zip(keys).all(same) {
-            self.error(part.span, "the two tables have different keys", "go entry by entry, with `for` or `all(...)`");
+            self.error(
+                part.span,
+                "the two tables have different keys",
+                "go entry by entry, with `for` or `all(...)`",
+            );
             return Spread::default();
         }
         self.unify(entry, &part.entry, true, part.span);
-        let entries = self.all_keys(keys, part.span).into_iter().map(|key| (key.clone(), self.entry(part, &key))).collect();
+        let entries = self
+            .all_keys(keys, part.span)
+            .into_iter()
+            .map(|key| (key.clone(), self.entry(part, &key)))
+            .collect();
         Spread { entries, others: None }
     }
 
     /// Adds `inner`, a table over the keys `rest`, under the leading keys `key`.
-    fn insert(&mut self, spread: &mut Spread, key: Option<Vec<Value>>, inner: Spread, rest: &[TypeId], span: Span) {
+    fn insert(
+        &mut self,
+        spread: &mut Spread,
+        key: Option<Vec<Value>>,
+        inner: Spread,
+        rest: &[TypeId],
+        span: Span,
+    ) {
         let Some(key) = key else { return };
         let entries = self.every_entry(inner, rest, span);
-        spread.entries.extend(entries.into_iter().map(|(more, value)| ([&key[..], &more].concat(), value)));
+        spread
+            .entries
+            .extend(entries.into_iter().map(|(more, value)| ([&key[..], &more].concat(), value)));
     }
 
     /// The entries, with the value for other keys written out.
-    pub(super) fn every_entry(&mut self, Spread { mut entries, others }: Spread, keys: &[TypeId], span: Span) -> Vec<(Vec<Value>, Typed)> {
+    pub(super) fn every_entry(
+        &mut self,
+        Spread { mut entries, others }: Spread,
+        keys: &[TypeId],
+        span: Span,
+    ) -> Vec<(Vec<Value>, Typed)> {
         if let Some(others) = others {
-            let listed: FxHashSet<Vec<Value>> = entries.iter().map(|entry| entry.0.clone()).collect();
-            entries.extend(self.all_keys(keys, span).into_iter().filter(|key| !listed.contains(key)).map(|key| (key, others.clone())));
+            let listed: FxHashSet<Vec<Value>> =
+                entries.iter().map(|entry| entry.0.clone()).collect();
+            entries.extend(
+                self.all_keys(keys, span)
+                    .into_iter()
+                    .filter(|key| !listed.contains(key))
+                    .map(|key| (key, others.clone())),
+            );
         }
         entries
     }
@@ -158,14 +232,22 @@ impl Checker<'_> {
             return members.iter().map(|member| Some(vec![member.clone()])).collect();
         }
         if self.scope.gaps == 0 {
-            let message = format!("expected {}, one for each of `{}`, found {length}", count(members.len() as u64, "value"), self.model.show_type(ty, Style::Code));
+            let message = format!(
+                "expected {}, one for each of `{}`, found {length}",
+                count(members.len() as u64, "value"),
+                self.model.show_type(ty, Style::Code)
+            );
             self.error(span, message, "give one value for each key, or write `{key: value}`");
         }
         vec![None; length]
     }
 
     /// The leading keys that `indices` give, if they are sound, and how many they are.
-    pub(super) fn fixed_keys(&mut self, types: &[TypeId], mut indices: &[&ast::Expr]) -> (Option<Vec<Value>>, usize) {
+    pub(super) fn fixed_keys(
+        &mut self,
+        types: &[TypeId],
+        mut indices: &[&ast::Expr],
+    ) -> (Option<Vec<Value>>, usize) {
         let mark = self.scope.mark();
         let keys = self.keys(types, &mut indices);
         if let [extra, ..] = indices {
@@ -181,7 +263,11 @@ impl Checker<'_> {
     /// A computed key, which may be a tuple of several.
     fn key_values(&mut self, key: &Value, types: &[TypeId], span: Span) -> Option<Vec<Value>> {
         let parts = match key {
-            Value::Tuple(parts) if parts.len() <= types.len() && !self.model[types[0]].members.contains(key) => parts,
+            Value::Tuple(parts)
+                if parts.len() <= types.len() && !self.model[types[0]].members.contains(key) =>
+            {
+                parts
+            }
             _ => std::slice::from_ref(key),
         };
         parts.iter().zip(types).map(|(part, ty)| self.member(part.clone(), *ty, span)).collect()
@@ -190,14 +276,22 @@ impl Checker<'_> {
     fn member(&mut self, value: Value, ty: TypeId, span: Span) -> Option<Value> {
         let known = self.model[ty].members.contains(&value);
         if !known && self.scope.gaps == 0 {
-            let message = format!("{} is not in `{}`", self.show_key(&[ty], std::slice::from_ref(&value)), self.model.show_type(ty, Style::Code));
+            let message = format!(
+                "{} is not in `{}`",
+                self.show_key(&[ty], std::slice::from_ref(&value)),
+                self.model.show_type(ty, Style::Code)
+            );
             self.error(span, message, "correct the key, or add it to the type");
         }
         known.then_some(value)
     }
 
     fn show_key(&self, types: &[TypeId], key: &[Value]) -> String {
-        let parts: Vec<_> = key.iter().zip(types).map(|(part, ty)| self.model.show(part, &self.model[*ty].measure, Style::Code)).collect();
+        let parts: Vec<_> = key
+            .iter()
+            .zip(types)
+            .map(|(part, ty)| self.model.show(part, &self.model[*ty].measure, Style::Code))
+            .collect();
         format!("`{}`", parts.join(", "))
     }
 
@@ -206,18 +300,24 @@ impl Checker<'_> {
         let spread = self.spread(other, &part.rest, &part.entry);
         let entries = self.every_entry(spread, &part.rest, other.span);
         let listed: FxHashSet<&Vec<Value>> = entries.iter().map(|entry| &entry.0).collect();
-        if let Some(missing) = self.all_keys(&part.rest, other.span).iter().find(|key| !listed.contains(key))
+        if let Some(missing) =
+            self.all_keys(&part.rest, other.span).iter().find(|key| !listed.contains(key))
             && self.scope.gaps == 0
         {
             let name = &self.signature(part.table).name;
-            let (message, help) = (format!("the key {} is missing", self.show_key(&part.rest, missing)), format!("give every key, or name the entries that matter: `{name}[key]`"));
+            let (message, help) = (
+                format!("the key {} is missing", self.show_key(&part.rest, missing)),
+                format!("give every key, or name the entries that matter: `{name}[key]`"),
+            );
             self.error(other.span, message, help);
         }
         entries.iter().map(|(key, value)| (self.entry(part, key), value.expr.clone())).collect()
     }
 
     pub(super) fn tables_equal(&mut self, part: &Part, other: &ast::Expr, span: Span) -> Expr {
-        let equal = |(entry, value): (Typed, Expr)| Expr::new(ExprKind::Compare(entry.expr.into(), vec![(Comparison::Equal, value)]), span);
+        let equal = |(entry, value): (Typed, Expr)| {
+            Expr::new(ExprKind::Compare(entry.expr.into(), vec![(Comparison::Equal, value)]), span)
+        };
         Expr::new(ExprKind::And(self.paired(part, other).into_iter().map(equal).collect()), span)
     }
 }

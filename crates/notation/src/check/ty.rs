@@ -31,7 +31,9 @@ impl Ty {
         match domain {
             Domain::Bool => Ty::Bool,
             Domain::Int => Ty::pure(),
-            Domain::Number(dimension) | Domain::Range(_, _, dimension) => Ty::Number(Some(dimension.clone())),
+            Domain::Number(dimension) | Domain::Range(_, _, dimension) => {
+                Ty::Number(Some(dimension.clone()))
+            }
             Domain::Member(ty) => Ty::Member(*ty),
             Domain::Optional(inner) => Ty::of(inner).optional(),
             Domain::Set(inner) => Ty::Set(Ty::of(inner).into()),
@@ -62,15 +64,24 @@ impl Checker<'_> {
             (Ty::Unknown, other) | (other, Ty::Unknown) => other.clone(),
             (Ty::None, other) | (other, Ty::None) => other.clone().optional(),
             (Ty::Optional(a), Ty::Optional(b)) => self.join(a, b, meet)?.optional(),
-            (Ty::Optional(inner), other) | (other, Ty::Optional(inner)) => self.join(inner, other, meet)?.optional(),
-            (Ty::Member(x), Ty::Member(y)) if meet && self.shape(a) == Ty::Object && self.disjoint(*x, *y) => return None,
-            (Ty::Member(id), other) | (other, Ty::Member(id)) => self.join(&self.member_types[id.index()], other, meet)?,
-            (Ty::Number(None), other @ Ty::Number(_)) | (other @ Ty::Number(_), Ty::Number(None)) => other.clone(),
+            (Ty::Optional(inner), other) | (other, Ty::Optional(inner)) => {
+                self.join(inner, other, meet)?.optional()
+            }
+            (Ty::Member(x), Ty::Member(y))
+                if meet && self.shape(a) == Ty::Object && self.disjoint(*x, *y) =>
+            {
+                return None;
+            }
+            (Ty::Member(id), other) | (other, Ty::Member(id)) => {
+                self.join(&self.member_types[id.index()], other, meet)?
+            }
+            (Ty::Number(None), other @ Ty::Number(_))
+            | (other @ Ty::Number(_), Ty::Number(None)) => other.clone(),
             (Ty::List(a), Ty::List(b)) => Ty::List(self.join(a, b, meet)?.into()),
             (Ty::Set(a), Ty::Set(b)) => Ty::Set(self.join(a, b, meet)?.into()),
-            (Ty::Tuple(a), Ty::Tuple(b)) if a.len() == b.len() => {
-                Ty::Tuple(a.iter().zip(b).map(|(a, b)| self.join(a, b, meet)).collect::<Option<_>>()?)
-            }
+            (Ty::Tuple(a), Ty::Tuple(b)) if a.len() == b.len() => Ty::Tuple(
+                a.iter().zip(b).map(|(a, b)| self.join(a, b, meet)).collect::<Option<_>>()?,
+            ),
             _ => return None,
         })
     }
@@ -107,7 +118,11 @@ impl Checker<'_> {
             }
             _ => "change the value, or the declaration".to_owned(),
         };
-        self.error(span, format!("expected {}, found {}", self.describe(wanted), self.describe(found)), help);
+        self.error(
+            span,
+            format!("expected {}, found {}", self.describe(wanted), self.describe(found)),
+            help,
+        );
     }
 
     pub(super) fn describe(&self, ty: &Ty) -> String {
@@ -115,7 +130,9 @@ impl Checker<'_> {
             Ty::Bool => "a condition (`bool`)".into(),
             Ty::None => "None".into(),
             Ty::Object => "a name".into(),
-            Ty::Number(Some(dimension)) if !dimension.is_pure() => format!("a quantity of `{dimension}`"),
+            Ty::Number(Some(dimension)) if !dimension.is_pure() => {
+                format!("a quantity of `{dimension}`")
+            }
             Ty::Number(_) => "a plain number".into(),
             _ => format!("a `{}`", self.spell(ty)),
         }
@@ -133,7 +150,10 @@ impl Checker<'_> {
             Ty::Optional(inner) => format!("{}?", self.spell(inner)),
             Ty::List(inner) => format!("list[{}]", self.spell(inner)),
             Ty::Set(inner) => format!("set[{}]", self.spell(inner)),
-            Ty::Tuple(parts) => format!("({})", parts.iter().map(|part| self.spell(part)).collect::<Vec<_>>().join(", ")),
+            Ty::Tuple(parts) => format!(
+                "({})",
+                parts.iter().map(|part| self.spell(part)).collect::<Vec<_>>().join(", ")
+            ),
         }
     }
 
@@ -141,7 +161,9 @@ impl Checker<'_> {
         match self.shape(ty) {
             Ty::Number(Some(dimension)) => Measure::Of(dimension),
             Ty::List(inner) | Ty::Set(inner) => self.measure(&inner),
-            Ty::Tuple(parts) => Measure::Tuple(parts.iter().map(|part| self.measure(part)).collect()),
+            Ty::Tuple(parts) => {
+                Measure::Tuple(parts.iter().map(|part| self.measure(part)).collect())
+            }
             _ => Measure::Pure,
         }
     }

@@ -8,19 +8,25 @@ use crate::ast::{Binary, Brackets, Clause, Expr, Kind, Name};
 use crate::lex::{self, Kind as Token};
 
 /// Words that may follow a number without being its unit.
-const CONNECTIVES: [&str; 11] = ["and", "or", "not", "in", "is", "if", "else", "elif", "for", "then", "over"];
+const CONNECTIVES: [&str; 11] =
+    ["and", "or", "not", "in", "is", "if", "else", "elif", "for", "then", "over"];
 
 impl Parser<'_, '_> {
     pub(super) fn atom(&mut self) -> Parsed<Expr> {
         const HELP: &str = "write a number, a name or a bracketed expression";
         if self.at_line_end() {
-            return self.expected("a value", "finish the expression, or put it in brackets to continue it on the next line");
+            return self.expected(
+                "a value",
+                "finish the expression, or put it in brackets to continue it on the next line",
+            );
         }
         let token = self.peek();
         let kind = match (token.kind, token.text) {
             (Token::Number, _) => return self.quantity(),
             (Token::Text, _) => self.quoted(),
-            (Token::Name, "and" | "or" | "not" | "if" | "else" | "for") => return self.expected("a value", HELP),
+            (Token::Name, "and" | "or" | "not" | "if" | "else" | "for") => {
+                return self.expected("a value", HELP);
+            }
             (Token::Name, _) => self.word()?,
             (_, "$" | "£" | "€") if self.ahead(1).kind == Token::Number => {
                 let unit = match self.next().text {
@@ -54,7 +60,11 @@ impl Parser<'_, '_> {
                 Kind::OneOf(self.enclosed("]", |parser| parser.separated("]", Self::expression))?)
             }
             ("lambda", _) if self.peek().kind == Token::Name => {
-                return self.fail(name.span, "there are no lambdas", "use a comprehension: `min(f(x) for x in xs)`");
+                return self.fail(
+                    name.span,
+                    "there are no lambdas",
+                    "use a comprehension: `min(f(x) for x in xs)`",
+                );
             }
             _ if self.eat("(") => Kind::Call(name, self.arguments()?),
             _ => Kind::Name(name.text),
@@ -69,7 +79,10 @@ impl Parser<'_, '_> {
             let mut ignored = Vec::new();
             let mut inner = Parser::new(token.span.file, offset, raw, &mut ignored);
             let known_unit = |expr: &Expr| match &expr.kind {
-                Kind::Quantity(_, unit) => crate::units::built_in(&unit.text).is_some() && (raw.contains(' ') || !raw.starts_with(|c: char| c.is_ascii_digit())),
+                Kind::Quantity(_, unit) => {
+                    crate::units::built_in(&unit.text).is_some()
+                        && (raw.contains(' ') || !raw.starts_with(|c: char| c.is_ascii_digit()))
+                }
                 Kind::Binary(operator, ..) => *operator == Binary::Divide,
                 _ => true,
             };
@@ -85,11 +98,25 @@ impl Parser<'_, '_> {
 
     fn number(&mut self) -> Parsed<Number> {
         let token = self.next();
-        if token.text.starts_with('0') && token.text[1..].starts_with(|c: char| c.is_ascii_digit()) {
-            return self.fail(token.span, "a number cannot start with a zero", "write a thousand as `1000` or `1_000`, without a comma");
+        if token.text.starts_with('0') && token.text[1..].starts_with(|c: char| c.is_ascii_digit())
+        {
+            return self.fail(
+                token.span,
+                "a number cannot start with a zero",
+                "write a thousand as `1000` or `1_000`, without a comma",
+            );
         }
         let parsed = Number::parse(token.text);
-        parsed.map_or_else(|| self.fail(token.span, "this number does not fit in 64 bits", "use fewer digits, or a larger unit"), Ok)
+        parsed.map_or_else(
+            || {
+                self.fail(
+                    token.span,
+                    "this number does not fit in 64 bits",
+                    "use fewer digits, or a larger unit",
+                )
+            },
+            Ok,
+        )
     }
 
     fn unit_at(&self, by: usize) -> bool {
@@ -99,18 +126,28 @@ impl Parser<'_, '_> {
 
     fn quantity(&mut self) -> Parsed<Expr> {
         let start = self.peek().span;
-        let divisor = self.at > 0 && ["/", "//", "%", "**"].contains(&self.tokens[self.at - 1].text);
+        let divisor =
+            self.at > 0 && ["/", "//", "%", "**"].contains(&self.tokens[self.at - 1].text);
         let mut number = self.number()?;
         // `1/2 litre`, with no spaces round the stroke, is half a litre; `1 / 2 min` is a rate.
         let below = self.ahead(1);
-        if self.sees("/") && below.kind == Token::Number && below.span.start == start.end + 1 && self.unit_at(2) && !divisor {
+        if self.sees("/")
+            && below.kind == Token::Number
+            && below.span.start == start.end + 1
+            && self.unit_at(2)
+            && !divisor
+        {
             self.next();
             let Some(fraction) = number.checked_div(self.number()?) else {
                 return self.fail(below.span, "division by zero", "correct the fraction");
             };
             number = fraction;
         }
-        let kind = if self.unit_at(0) { Kind::Quantity(number, self.take_name()) } else { Kind::Literal(Value::Number(number)) };
+        let kind = if self.unit_at(0) {
+            Kind::Quantity(number, self.take_name())
+        } else {
+            Kind::Literal(Value::Number(number))
+        };
         self.node(kind, start)
     }
 
@@ -136,7 +173,12 @@ impl Parser<'_, '_> {
         self.node(Kind::Binary(Binary::Multiply, inner.into(), one.into()), start)
     }
 
-    fn rest<T>(&mut self, first: T, close: &str, parse: fn(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+    fn rest<T>(
+        &mut self,
+        first: T,
+        close: &str,
+        parse: fn(&mut Self) -> Parsed<T>,
+    ) -> Parsed<Vec<T>> {
         let mut all = if self.eat(",") { self.separated(close, parse)? } else { Vec::new() };
         all.insert(0, first);
         Ok(all)

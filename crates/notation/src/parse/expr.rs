@@ -58,7 +58,12 @@ impl Parser<'_, '_> {
     }
 
     /// No statement starts or ends with `and` or `or`, so a line may break on either side of one.
-    fn chain(&mut self, word: &str, kind: fn(Vec<Expr>) -> Kind, operand: fn(&mut Self) -> Parsed<Expr>) -> Parsed<Expr> {
+    fn chain(
+        &mut self,
+        word: &str,
+        kind: fn(Vec<Expr>) -> Kind,
+        operand: fn(&mut Self) -> Parsed<Expr>,
+    ) -> Parsed<Expr> {
         let start = self.peek().span;
         let first = operand(self)?;
         if self.peek().text != word {
@@ -75,7 +80,8 @@ impl Parser<'_, '_> {
     /// Lets the statement go on with the next line.
     pub(super) fn join_lines(&mut self) {
         let next = self.peek().text;
-        if next != "}" && !super::STATEMENT_KEYWORDS[..2].contains(&next) && !self.sees_assignment() {
+        if next != "}" && !super::STATEMENT_KEYWORDS[..2].contains(&next) && !self.sees_assignment()
+        {
             self.tokens[self.at].starts_line = false;
         }
     }
@@ -93,11 +99,19 @@ impl Parser<'_, '_> {
             let Some(comparison) = self.comparison() else { break };
             let right = self.binary(0)?;
             if identity && !matches!(right.kind, Kind::Literal(Value::None | Value::Bool(_))) {
-                return self.fail(right.span, "`is` only tests for None", "compare with `==` or `!=`");
+                return self.fail(
+                    right.span,
+                    "`is` only tests for None",
+                    "compare with `==` or `!=`",
+                );
             }
             links.push((comparison, right));
         }
-        if links.is_empty() { Ok(first) } else { self.node(Kind::Compare(first.into(), links), start) }
+        if links.is_empty() {
+            Ok(first)
+        } else {
+            self.node(Kind::Compare(first.into(), links), start)
+        }
     }
 
     fn comparison(&mut self) -> Option<Comparison> {
@@ -135,7 +149,8 @@ impl Parser<'_, '_> {
             && !self.at_line_end()
         {
             self.next();
-            let right = self.nested(|parser| parser.binary(operator.precedence().min(Binary::NEGATION)))?;
+            let right =
+                self.nested(|parser| parser.binary(operator.precedence().min(Binary::NEGATION)))?;
             left = self.node(Kind::Binary(operator, left.into(), right.into()), start)?;
         }
         Ok(left)
@@ -150,8 +165,15 @@ impl Parser<'_, '_> {
             } else if self.eat(".") {
                 let name = self.name("write a method, such as `.append(x)`")?;
                 if !self.eat("(") {
-                    let help = format!("values have no attributes; declare a table and write `{}[...]`", name.text);
-                    return self.fail(name.span, format!("expected `(` after `.{}`", name.text), help);
+                    let help = format!(
+                        "values have no attributes; declare a table and write `{}[...]`",
+                        name.text
+                    );
+                    return self.fail(
+                        name.span,
+                        format!("expected `(` after `.{}`", name.text),
+                        help,
+                    );
                 }
                 Kind::Method(expr.into(), name, self.arguments()?)
             } else {

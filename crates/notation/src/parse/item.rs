@@ -4,7 +4,8 @@ use polya_base::{Span, closest};
 
 use super::{ITEM_KEYWORDS, Parsed, Parser};
 use crate::ast::{
-    Block, Expectation, Expr, File, Item, Kind, Name, Operator, Parameter, Piece, Rule, Setting, Table, UnitDeclaration,
+    Block, Expectation, Expr, File, Item, Kind, Name, Operator, Parameter, Piece, Rule, Setting,
+    Table, UnitDeclaration,
 };
 use crate::lex::{self, Kind as Token};
 
@@ -14,7 +15,11 @@ impl Parser<'_, '_> {
         while self.peek().kind != Token::End {
             self.line(|parser| {
                 if parser.eat("use") {
-                    file.uses.push(parser.label("write `use \"file.space\"`, or `use \"jugs\"` for the library")?);
+                    file.uses.push(
+                        parser.label(
+                            "write `use \"file.space\"`, or `use \"jugs\"` for the library",
+                        )?,
+                    );
                 } else if parser.eat("unit") {
                     file.units.push(parser.unit()?);
                 } else if parser.eat("space") {
@@ -22,7 +27,10 @@ impl Parser<'_, '_> {
                 } else if parser.eat("problem") {
                     file.problems.push(parser.container(true)?);
                 } else {
-                    return parser.expected("`space`, `problem`, `use` or `unit`", "declarations go inside `space name { ... }`");
+                    return parser.expected(
+                        "`space`, `problem`, `use` or `unit`",
+                        "declarations go inside `space name { ... }`",
+                    );
                 }
                 Ok(())
             });
@@ -32,31 +40,46 @@ impl Parser<'_, '_> {
 
     /// A name that may be quoted.
     fn label(&mut self, example: &str) -> Parsed<Name> {
-        if !self.at_line_end() && self.peek().kind == Token::Text { Ok(self.take_name()) } else { self.name(example) }
+        if !self.at_line_end() && self.peek().kind == Token::Text {
+            Ok(self.take_name())
+        } else {
+            self.name(example)
+        }
     }
 
     fn container(&mut self, is_problem: bool) -> Parsed<Block> {
         let name = self.label("write `space name { ... }` or `problem name: space { ... }`")?;
-        let space = if is_problem && self.eat(":") { Some(self.label("name the problem's space")?) } else { None };
+        let space = if is_problem && self.eat(":") {
+            Some(self.label("name the problem's space")?)
+        } else {
+            None
+        };
         let description = (self.peek().kind == Token::Text).then(|| self.take_name().text);
         if self.sees("-") {
             return self.expected("`{`", "a name has letters, digits and `_`; write `_` for `-`");
         }
         let items = self.lines(Self::item_or_trace, &["space", "problem"])?;
-        Ok(Block { name, space, description, items })
+        Ok(Block { name, space, description, items, close: self.tokens[self.at - 1].span })
     }
 
     /// Parses an item; of a bad one, keeps enough that its absence causes no more errors.
     fn item_or_trace(&mut self, items: &mut Vec<Item>) -> Parsed<()> {
-        let (start, first, second, assigns) = (self.at, self.peek(), self.ahead(1), self.sees_assignment());
+        let (start, first, second, assigns) =
+            (self.at, self.peek(), self.ahead(1), self.sees_assignment());
         let name = |token: lex::Token<'_>| Name { text: token.text.into(), span: token.span };
         let error = Expr::new(Kind::Error, first.span);
         let result = self.item().map(|item| items.push(item));
         if result.is_err() {
             match first.text {
-                _ if assigns => items.push(Item::Setting(Setting { name: name(first), indices: Vec::new(), value: error })),
+                _ if assigns => items.push(Item::Setting(Setting {
+                    name: name(first),
+                    indices: Vec::new(),
+                    value: error,
+                })),
                 "goal" => items.push(Item::Goal(error)),
-                _ if second.kind == Token::Name && !ITEM_KEYWORDS[5..].contains(&first.text) => items.push(Item::Broken(name(second))),
+                _ if second.kind == Token::Name && !ITEM_KEYWORDS[5..].contains(&first.text) => {
+                    items.push(Item::Broken(name(second)))
+                }
                 _ => {}
             }
             if first.text == "operator" && !assigns {
@@ -83,21 +106,32 @@ impl Parser<'_, '_> {
         if !ITEM_KEYWORDS.contains(&keyword.text) {
             let help = match closest(keyword.text, ITEM_KEYWORDS) {
                 Some(keyword) => format!("did you mean `{keyword}`?"),
-                None => format!("start with one of {}, or set a value with `name = ...`", ITEM_KEYWORDS.join(", ")),
+                None => format!(
+                    "start with one of {}, or set a value with `name = ...`",
+                    ITEM_KEYWORDS.join(", ")
+                ),
             };
             return self.expected("a declaration", &help);
         }
         self.next();
         Ok(match keyword.text {
             "unit" => Item::Unit(self.unit()?),
-            "type" => Item::Type(self.name("write `type Name` or `type Name = [a, b]`")?, self.initialiser()?),
+            "type" => Item::Type(
+                self.name("write `type Name` or `type Name = [a, b]`")?,
+                self.initialiser()?,
+            ),
             "given" => Item::Given(self.table()?),
             "state" => Item::State(self.table()?),
             "def" => {
-                const EXAMPLE: &str = "a definition is one expression: `def name(x: T) = expression`";
+                const EXAMPLE: &str =
+                    "a definition is one expression: `def name(x: T) = expression`";
                 let (name, parameters) = (self.name(EXAMPLE)?, self.parameters()?);
                 if !self.eat("=") {
-                    return self.fail(self.peek().span, "expected `=`", format!("{EXAMPLE}, with no result type"));
+                    return self.fail(
+                        self.peek().span,
+                        "expected `=`",
+                        format!("{EXAMPLE}, with no result type"),
+                    );
                 }
                 self.join_lines();
                 Item::Def(name, parameters, self.expression()?)
@@ -105,14 +139,17 @@ impl Parser<'_, '_> {
             "operator" => {
                 let name = self.label("write `operator name(x: T) \"Description.\" { ... }`")?;
                 let parameters = self.parameters()?;
-                let description = if self.peek().kind == Token::Text { self.description() } else { Vec::new() };
+                let description =
+                    if self.peek().kind == Token::Text { self.description() } else { Vec::new() };
                 Item::Operator(Operator { name, parameters, description, body: self.block()? })
             }
             "goal" => Item::Goal(self.expression()?),
             "estimate" => Item::Estimate(self.expression()?),
             "illegal" => Item::Illegal(self.rule()?),
             "avoid" => Item::Avoid(self.rule()?),
-            "prefer" => Item::Prefer(self.rule()?, if self.eat("over") { Some(self.rule()?) } else { None }),
+            "prefer" => {
+                Item::Prefer(self.rule()?, if self.eat("over") { Some(self.rule()?) } else { None })
+            }
             _ => Item::Expect(self.expectation()?, self.since(keyword.span)),
         })
     }
@@ -122,7 +159,10 @@ impl Parser<'_, '_> {
     }
 
     fn unit(&mut self) -> Parsed<UnitDeclaration> {
-        Ok(UnitDeclaration { name: self.name("write `unit crate`, or `unit firkin = 9 gallon`")?, size: self.initialiser()? })
+        Ok(UnitDeclaration {
+            name: self.name("write `unit crate`, or `unit firkin = 9 gallon`")?,
+            size: self.initialiser()?,
+        })
     }
 
     fn table(&mut self) -> Parsed<Table> {
@@ -138,7 +178,11 @@ impl Parser<'_, '_> {
             keys.extend(self.enclosed("]", |parser| parser.separated("]", key))?);
         }
         if self.sees("=") {
-            return self.fail(name.span, format!("`{}` needs a type", name.text), format!("write, for example, `{}: int = ...`", name.text));
+            return self.fail(
+                name.span,
+                format!("`{}` needs a type", name.text),
+                format!("write, for example, `{}: int = ...`", name.text),
+            );
         }
         self.expect(":", EXAMPLE)?;
         Ok(Table { name, keys, domain: self.expression()?, default: self.initialiser()? })
@@ -178,11 +222,17 @@ impl Parser<'_, '_> {
             let start = offset + whole.len() - after.len();
             let Some(end) = end.filter(|&end| !after[..end].trim().is_empty()) else {
                 let brace = Span::new(token.span.file, start - 1..start);
-                drop(self.fail::<()>(brace, "this `{` needs an expression and a `}`", "write `{name}`, or `{{` for a plain brace"));
+                drop(self.fail::<()>(
+                    brace,
+                    "this `{` needs an expression and a `}`",
+                    "write `{name}`, or `{{` for a plain brace",
+                ));
                 return pieces;
             };
             let mut inner = Parser::new(token.span.file, start, &after[..end], self.diagnostics);
-            pieces.extend(inner.expression().and_then(|expr| inner.finish().map(|()| Piece::Value(expr))));
+            pieces.extend(
+                inner.expression().and_then(|expr| inner.finish().map(|()| Piece::Value(expr))),
+            );
             rest = &after[end + 1..];
         }
         pieces.push(text(rest));
@@ -220,7 +270,10 @@ impl Parser<'_, '_> {
         } else if self.eat("illegal") {
             self.rule().map(Expectation::Illegal)
         } else {
-            self.expected("`cost`, `solvable`, `unsolvable`, `legal` or `illegal`", "write, for example, `expect cost 6`")
+            self.expected(
+                "`cost`, `solvable`, `unsolvable`, `legal` or `illegal`",
+                "write, for example, `expect cost 6`",
+            )
         }
     }
 

@@ -16,8 +16,10 @@ struct Failed;
 
 type Parsed<T> = Result<T, Failed>;
 
-const ITEM_KEYWORDS: [&str; 12] =
-    ["type", "given", "state", "def", "operator", "goal", "illegal", "avoid", "prefer", "estimate", "expect", "unit"];
+const ITEM_KEYWORDS: [&str; 12] = [
+    "type", "given", "state", "def", "operator", "goal", "illegal", "avoid", "prefer", "estimate",
+    "expect", "unit",
+];
 const STATEMENT_KEYWORDS: [&str; 3] = ["require", "let", "cost"];
 
 struct Parser<'a, 'd> {
@@ -48,8 +50,20 @@ pub fn data(file: FileId, text: &str, diagnostics: &mut Vec<Diagnostic>) -> Vec<
 }
 
 impl<'a, 'd> Parser<'a, 'd> {
-    fn new(file: FileId, offset: usize, text: &'a str, diagnostics: &'d mut Vec<Diagnostic>) -> Self {
-        Parser { tokens: tokens(file, offset, text), at: 0, brackets: 0, depth: 0, json: false, diagnostics }
+    fn new(
+        file: FileId,
+        offset: usize,
+        text: &'a str,
+        diagnostics: &'d mut Vec<Diagnostic>,
+    ) -> Self {
+        Parser {
+            tokens: tokens(file, offset, text),
+            at: 0,
+            brackets: 0,
+            depth: 0,
+            json: false,
+            diagnostics,
+        }
     }
 
     fn ahead(&self, by: usize) -> Token<'a> {
@@ -104,11 +118,20 @@ impl<'a, 'd> Parser<'a, 'd> {
 
     fn take_name(&mut self) -> Name {
         let token = self.next();
-        let text = if token.kind == Kind::Text { crate::lex::unescape(token.inside().0) } else { token.text.into() };
+        let text = if token.kind == Kind::Text {
+            crate::lex::unescape(token.inside().0)
+        } else {
+            token.text.into()
+        };
         Name { text, span: token.span }
     }
 
-    fn fail<T>(&mut self, span: Span, message: impl Into<String>, help: impl Into<String>) -> Parsed<T> {
+    fn fail<T>(
+        &mut self,
+        span: Span,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) -> Parsed<T> {
         self.diagnostics.push(Diagnostic::error(span, message).help(help));
         Err(Failed)
     }
@@ -119,7 +142,11 @@ impl<'a, 'd> Parser<'a, 'd> {
         if self.at > 0 && self.at_line_end() {
             let end = self.tokens[self.at - 1].span.end;
             let place = if token.kind == Kind::End { "file" } else { "line" };
-            return self.fail(Span { start: end, end, ..token.span }, format!("expected {wanted} before the end of the {place}"), help);
+            return self.fail(
+                Span { start: end, end, ..token.span },
+                format!("expected {wanted} before the end of the {place}"),
+                help,
+            );
         }
         let help = match token.text {
             "&&" => "write `and`",
@@ -134,7 +161,9 @@ impl<'a, 'd> Parser<'a, 'd> {
             "×" => "write `*`",
             "−" | "–" | "—" => "write `-`",
             "//" => "a comment starts with `#`",
-            text if token.kind == Kind::Invalid && text.starts_with(['"', '\'', '“', '‘']) => "close the quotes on the same line",
+            text if token.kind == Kind::Invalid && text.starts_with(['"', '\'', '“', '‘']) => {
+                "close the quotes on the same line"
+            }
             _ => help,
         };
         let found: String = token.text.chars().take(30).collect();
@@ -157,16 +186,27 @@ impl<'a, 'd> Parser<'a, 'd> {
     }
 
     /// Parses up to and including `close`; the opening bracket has just been taken.
-    fn enclosed<T>(&mut self, close: &str, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+    fn enclosed<T>(
+        &mut self,
+        close: &str,
+        parse: impl FnOnce(&mut Self) -> Parsed<T>,
+    ) -> Parsed<T> {
         let open = self.tokens[self.at - 1];
         self.brackets += 1;
         let result = parse(self).and_then(|inside| {
             if self.eat(close) {
                 Ok(inside)
             } else if self.peek().starts_line {
-                self.fail(open.span, format!("this `{}` is never closed", open.text), format!("add `{close}`, or a `,` between its lines"))
+                self.fail(
+                    open.span,
+                    format!("this `{}` is never closed", open.text),
+                    format!("add `{close}`, or a `,` between its lines"),
+                )
             } else {
-                self.expected(&format!("`,` or `{close}`"), "put commas between items, and quote a name that has spaces or punctuation")
+                self.expected(
+                    &format!("`,` or `{close}`"),
+                    "put commas between items, and quote a name that has spaces or punctuation",
+                )
             }
         });
         self.brackets -= 1;
@@ -174,7 +214,11 @@ impl<'a, 'd> Parser<'a, 'd> {
     }
 
     /// Items separated by commas, up to but not including `close`.
-    fn separated<T>(&mut self, close: &str, mut parse: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+    fn separated<T>(
+        &mut self,
+        close: &str,
+        mut parse: impl FnMut(&mut Self) -> Parsed<T>,
+    ) -> Parsed<Vec<T>> {
         let mut items = Vec::new();
         while !self.sees(close) {
             items.push(parse(self)?);
@@ -186,7 +230,11 @@ impl<'a, 'd> Parser<'a, 'd> {
     }
 
     fn finish(&mut self) -> Parsed<()> {
-        if self.peek().kind == Kind::End { Ok(()) } else { self.expected("nothing more", "remove the rest") }
+        if self.peek().kind == Kind::End {
+            Ok(())
+        } else {
+            self.expected("nothing more", "remove the rest")
+        }
     }
 
     /// Whether the next word, which could be a keyword, is instead being assigned to.
@@ -199,23 +247,35 @@ impl<'a, 'd> Parser<'a, 'd> {
                 "[" => open += 1,
                 "]" if open > 0 => open -= 1,
                 _ if open > 0 => {}
-                text => return text == "=" || text == "." || text == "," || statement::augmented(text).is_some(),
+                text => {
+                    return text == "="
+                        || text == "."
+                        || text == ","
+                        || statement::augmented(text).is_some();
+                }
             }
             by += 1;
         }
     }
 
     /// Parses lines up to the `}` of a block whose `{` comes next, recovering after each bad one.
-    fn lines<T>(&mut self, mut line: impl FnMut(&mut Self, &mut Vec<T>) -> Parsed<()>, ends: &[&str]) -> Parsed<Vec<T>> {
+    fn lines<T>(
+        &mut self,
+        mut line: impl FnMut(&mut Self, &mut Vec<T>) -> Parsed<()>,
+        ends: &[&str],
+    ) -> Parsed<Vec<T>> {
         let open = self.peek().span;
         if !self.eat_anywhere("{") {
-            return self.expected("`{`", "a block goes in braces, not after a colon: `if x { ... }`");
+            return self
+                .expected("`{`", "a block goes in braces, not after a colon: `if x { ... }`");
         }
         let mut items = Vec::new();
         while !self.eat_anywhere("}") {
             let begins_outer = ends.contains(&self.peek().text) && self.ahead(1).kind == Kind::Name;
             if self.peek().kind == Kind::End || begins_outer {
-                self.diagnostics.push(Diagnostic::error(open, "this `{` is never closed").help("add the missing `}`"));
+                self.diagnostics.push(
+                    Diagnostic::error(open, "this `{` is never closed").help("add the missing `}`"),
+                );
                 break;
             }
             self.line(|parser| line(parser, &mut items));
@@ -232,10 +292,17 @@ impl<'a, 'd> Parser<'a, 'd> {
         self.tokens[start].starts_line = false;
         let result = parse(self).and_then(|()| {
             let after_block = self.at > start && self.tokens[self.at - 1].text == "}";
-            if self.at_line_end() || self.sees(";") || self.sees("}") || after_block && self.peek().kind == Kind::Name {
+            if self.at_line_end()
+                || self.sees(";")
+                || self.sees("}")
+                || after_block && self.peek().kind == Kind::Name
+            {
                 return Ok(());
             }
-            self.expected("the end of the statement", "start a new line, or put an operator between the two parts")
+            self.expected(
+                "the end of the statement",
+                "start a new line, or put an operator between the two parts",
+            )
         });
         if result.is_err() {
             self.skip_line(start);
@@ -258,9 +325,15 @@ impl<'a, 'd> Parser<'a, 'd> {
             }
             let token = self.peek();
             let in_braces = open.last() == Some(&"{") || token.text == "}" && open.contains(&"{");
-            let keyword = ITEM_KEYWORDS.contains(&token.text) || STATEMENT_KEYWORDS.contains(&token.text);
-            let fresh_line = token.starts_line && (open.is_empty() || !in_braces && (keyword || self.sees_assignment() && self.ahead(1).text != ","));
-            let ends = fresh_line || token.text == ";" && open.is_empty() || token.text == "}" && !in_braces;
+            let keyword =
+                ITEM_KEYWORDS.contains(&token.text) || STATEMENT_KEYWORDS.contains(&token.text);
+            let fresh_line = token.starts_line
+                && (open.is_empty()
+                    || !in_braces
+                        && (keyword || self.sees_assignment() && self.ahead(1).text != ","));
+            let ends = fresh_line
+                || token.text == ";" && open.is_empty()
+                || token.text == "}" && !in_braces;
             if token.kind == Kind::End || ends && self.at >= failed_at {
                 return;
             }

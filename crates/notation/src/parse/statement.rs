@@ -10,7 +10,8 @@ pub(super) fn augmented(symbol: &str) -> Option<Binary> {
 
 impl Parser<'_, '_> {
     pub(super) fn block(&mut self) -> Parsed<Vec<Statement>> {
-        const OUTER: [&str; 8] = ["operator", "goal", "illegal", "def", "state", "given", "problem", "space"];
+        const OUTER: [&str; 8] =
+            ["operator", "goal", "illegal", "def", "state", "given", "problem", "space"];
         self.nested(|parser| parser.lines(Self::statement, &OUTER))
     }
 
@@ -28,9 +29,14 @@ impl Parser<'_, '_> {
             "if" => self.branches()?,
             "let" => {
                 let pattern = self.pattern()?;
-                let value = self.expect("=", "write `let name = value`; a `let` takes no type").and_then(|()| self.expressions());
+                let value = self
+                    .expect("=", "write `let name = value`; a `let` takes no type")
+                    .and_then(|()| self.expressions());
                 let failed = value.is_err();
-                body.push(Statement::Let(pattern, value.unwrap_or(Expr::new(Kind::Error, token.span))));
+                body.push(Statement::Let(
+                    pattern,
+                    value.unwrap_or(Expr::new(Kind::Error, token.span)),
+                ));
                 return if failed { Err(Failed) } else { Ok(()) };
             }
             "for" => {
@@ -38,12 +44,24 @@ impl Parser<'_, '_> {
                 self.expect("in", "write `for x in collection { ... }`")?;
                 Statement::For(pattern, self.expressions()?, self.block()?)
             }
-            "while" => return self.fail(token.span, "there is no `while`", "use `for` over a range, with an `if` inside"),
+            "while" => {
+                return self.fail(
+                    token.span,
+                    "there is no `while`",
+                    "use `for` over a range, with an `if` inside",
+                );
+            }
             "break" | "continue" | "return" => {
                 let help = "put the rest under an `if`, or cancel the operator with `require`";
                 return self.fail(token.span, format!("there is no `{keyword}`"), help);
             }
-            "else" | "elif" => return self.fail(token.span, format!("`{keyword}` has no `if`"), "put it straight after the `}` of an `if`"),
+            "else" | "elif" => {
+                return self.fail(
+                    token.span,
+                    format!("`{keyword}` has no `if`"),
+                    "put it straight after the `}` of an `if`",
+                );
+            }
             _ => self.assignment()?,
         };
         body.push(statement);

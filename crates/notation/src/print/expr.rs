@@ -1,7 +1,8 @@
 //! Expressions as text, with no more brackets than they need.
 
 use polya_model::{
-    Clause, Comparison, Comprehension, Domain, Expr, ExprKind, Function, Gather, Measure, Pattern, Place, Root, Style, Value,
+    Clause, Comparison, Comprehension, Domain, Expr, ExprKind, Function, Gather, Measure, Pattern,
+    Place, Root, Style, Value,
 };
 
 use super::Printer;
@@ -36,7 +37,9 @@ pub(super) fn binary(function: Function) -> Option<Binary> {
 /// How tightly the text of a literal binds.
 fn literal(text: String) -> (String, u8) {
     let level = match text.chars().next() {
-        Some('-' | '0'..='9') if text.contains(['/', '*']) => COMPARISON + Binary::Divide.precedence(),
+        Some('-' | '0'..='9') if text.contains(['/', '*']) => {
+            COMPARISON + Binary::Divide.precedence()
+        }
         Some('-') => NEGATION,
         _ => ATOM,
     };
@@ -51,9 +54,14 @@ impl Printer<'_> {
                 let name = &self.model[*object];
                 self.globals.contains(name.as_str())
                     || self.locals.values().any(|local| local == name)
-                    || ["and", "or", "not", "if", "else", "for", "in", "is", "one", "lambda", "_"].contains(&name.as_str())
+                    || ["and", "or", "not", "if", "else", "for", "in", "is", "one", "lambda", "_"]
+                        .contains(&name.as_str())
             }
-            _ => value.items().unwrap_or_default().iter().any(|item| self.style(item) == Style::Quoted),
+            _ => value
+                .items()
+                .unwrap_or_default()
+                .iter()
+                .any(|item| self.style(item) == Style::Quoted),
         };
         if captured { Style::Quoted } else { Style::Code }
     }
@@ -63,7 +71,8 @@ impl Printer<'_> {
     }
 
     pub(super) fn domain(&mut self, domain: &Domain<Expr>) -> String {
-        self.model.show_domain(domain, Style::Quoted, &mut |bound, _| self.tight(bound, COMPARISON + 2))
+        self.model
+            .show_domain(domain, Style::Quoted, &mut |bound, _| self.tight(bound, COMPARISON + 2))
     }
 
     pub(super) fn expr(&mut self, expr: &Expr) -> String {
@@ -108,7 +117,10 @@ impl Printer<'_> {
         let mut joined = |all: &[Expr], word: &str, level: u8, empty: &str| match all {
             [] => (empty.to_owned(), ATOM),
             [only] => self.form(only),
-            _ => (all.iter().map(|each| self.tight(each, level + 1)).collect::<Vec<_>>().join(word), level),
+            _ => (
+                all.iter().map(|each| self.tight(each, level + 1)).collect::<Vec<_>>().join(word),
+                level,
+            ),
         };
         let atom = match &expr.kind {
             ExprKind::And(all) => return joined(all, " and ", AND, "True"),
@@ -118,17 +130,31 @@ impl Printer<'_> {
             ExprKind::Apply(function, arguments) => return self.application(*function, arguments),
             ExprKind::IfElse(parts) => {
                 let [condition, yes, no] = &**parts;
-                return (format!("{} if {} else {}", self.condition(yes), self.condition(condition), self.expr(no)), CONDITIONAL);
+                return (
+                    format!(
+                        "{} if {} else {}",
+                        self.condition(yes),
+                        self.condition(condition),
+                        self.expr(no)
+                    ),
+                    CONDITIONAL,
+                );
             }
             ExprKind::Compare(first, links) => {
                 let mut text = self.tight(first, COMPARISON + 1);
                 for (comparison, right) in links {
                     let mut right = self.tight(right, COMPARISON + 1);
                     // `x in a..b` would be read as an interval, not as this list.
-                    if matches!(comparison, Comparison::In | Comparison::NotIn) && links.len() == 1 && matches!(links[0].1.kind, ExprKind::Apply(Function::Through, _)) {
+                    if matches!(comparison, Comparison::In | Comparison::NotIn)
+                        && links.len() == 1
+                        && matches!(links[0].1.kind, ExprKind::Apply(Function::Through, _))
+                    {
                         right = format!("list({right})");
                     }
-                    text += &format!(" {} {right}", ["==", "!=", "<", "<=", ">", ">=", "in", "not in"][*comparison as usize]);
+                    text += &format!(
+                        " {} {right}",
+                        ["==", "!=", "<", "<=", ">", ">=", "in", "not in"][*comparison as usize]
+                    );
                 }
                 return (text, COMPARISON);
             }
@@ -136,8 +162,12 @@ impl Printer<'_> {
             ExprKind::Members(ty) => model.show_type(*ty, Style::Quoted),
             ExprKind::Given(given, keys) => self.entry(&model[*given].signature.name, keys),
             ExprKind::State(variable, keys) => self.entry(&model[*variable].signature.name, keys),
-            ExprKind::Call(def, arguments) => format!("{}({})", model[*def].name, self.list(arguments)),
-            ExprKind::Pop(place, index) => format!("{}.pop({})", self.place(place), self.expr(index)),
+            ExprKind::Call(def, arguments) => {
+                format!("{}({})", model[*def].name, self.list(arguments))
+            }
+            ExprKind::Pop(place, index) => {
+                format!("{}.pop({})", self.place(place), self.expr(index))
+            }
             ExprKind::Comprehension(inner) => {
                 let text = self.nested(|printer| printer.comprehension(inner));
                 match &inner.gather {
@@ -145,7 +175,9 @@ impl Printer<'_> {
                     Gather::Any => format!("any({text})"),
                     Gather::All => format!("all({text})"),
                     Gather::Next(None) => format!("next({text})"),
-                    Gather::Next(Some(default)) => format!("next(({text}), {})", self.expr(default)),
+                    Gather::Next(Some(default)) => {
+                        format!("next(({text}), {})", self.expr(default))
+                    }
                 }
             }
         };
@@ -167,7 +199,8 @@ impl Printer<'_> {
     fn application(&mut self, function: Function, arguments: &[Expr]) -> (String, u8) {
         if let Some(operator) = binary(function) {
             let level = COMPARISON + operator.precedence();
-            let (left, right) = if operator == Binary::Power { (ATOM, NEGATION) } else { (level, level + 1) };
+            let (left, right) =
+                if operator == Binary::Power { (ATOM, NEGATION) } else { (level, level + 1) };
             let space = if operator == Binary::Through { "" } else { " " };
             let (left, right) = (self.tight(&arguments[0], left), self.tight(&arguments[1], right));
             return (format!("{left}{space}{}{space}{right}", operator.symbol()), level);
@@ -175,21 +208,43 @@ impl Printer<'_> {
         let name = format!("{function:?}").to_lowercase();
         let atom = match (function, arguments) {
             (Function::Not, [inner]) => return (format!("not {}", self.tight(inner, NOT)), NOT),
-            (Function::Negate, [inner]) => return (format!("-{}", self.tight(inner, NEGATION)), NEGATION),
+            (Function::Negate, [inner]) => {
+                return (format!("-{}", self.tight(inner, NEGATION)), NEGATION);
+            }
             // The checker puts these in wherever a set is gone through.
             (Function::InOrder(_), [set]) => return self.form(set),
-            (Function::MakeTuple, _) => tuple(arguments.iter().map(|each| self.expr(each)).collect()),
+            (Function::MakeTuple, _) => {
+                tuple(arguments.iter().map(|each| self.expr(each)).collect())
+            }
             (Function::MakeList, _) => format!("[{}]", self.list(arguments)),
             (Function::MakeSet, _) => format!("{{{}}}", self.list(arguments)),
             (Function::ToList, _) => format!("list({})", self.list(arguments)),
             (Function::ToSet, _) => format!("set({})", self.list(arguments)),
-            (Function::Index, [list, index]) => format!("{}[{}]", self.tight(list, ATOM), self.expr(index)),
-            (Function::Position, [list, item]) => format!("{}.index({})", self.tight(list, ATOM), self.expr(item)),
-            (Function::Count, [list, item]) => format!("{}.count({})", self.tight(list, ATOM), self.expr(item)),
-            (Function::Min | Function::Max, [all, default]) => format!("{name}({}, default={})", self.expr(all), self.expr(default)),
+            (Function::Index, [list, index]) => {
+                format!("{}[{}]", self.tight(list, ATOM), self.expr(index))
+            }
+            (Function::Position, [list, item]) => {
+                format!("{}.index({})", self.tight(list, ATOM), self.expr(item))
+            }
+            (Function::Count, [list, item]) => {
+                format!("{}.count({})", self.tight(list, ATOM), self.expr(item))
+            }
+            (Function::Min | Function::Max, [all, default]) => {
+                format!("{name}({}, default={})", self.expr(all), self.expr(default))
+            }
             (Function::Slice(step), [list, start, stop]) => {
-                let mut bound = |bound: &Expr| if matches!(bound.kind, ExprKind::Constant(Value::None, _)) { String::new() } else { self.expr(bound) };
-                let (start, stop, step) = (bound(start), bound(stop), if step == 1 { String::new() } else { format!(":{step}") });
+                let mut bound = |bound: &Expr| {
+                    if matches!(bound.kind, ExprKind::Constant(Value::None, _)) {
+                        String::new()
+                    } else {
+                        self.expr(bound)
+                    }
+                };
+                let (start, stop, step) = (
+                    bound(start),
+                    bound(stop),
+                    if step == 1 { String::new() } else { format!(":{step}") },
+                );
                 format!("{}[{start}:{stop}{step}]", self.tight(list, ATOM))
             }
             _ => format!("{name}({})", self.list(arguments)),

@@ -5,17 +5,26 @@ mod statement;
 
 use polya_base::Number;
 use polya_model::{
-    Advice, Argument, Dimension, Expectation, LocalId, Model, Operator, Parameter, Piece, Sequence, Signature, Step, Style,
-    TypeId, Value, is_identifier, quoted,
+    Advice, Argument, Dimension, Expectation, LocalId, Model, Operator, Parameter, Piece, Sequence,
+    Signature, Step, Style, TypeId, Value, is_identifier, quoted,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The Model as a `space` and a `problem`.
 pub fn print(model: &Model) -> String {
-    let tables = model.givens.iter().map(|given| &given.signature).chain(model.variables.iter().map(|v| &v.signature));
+    let tables = model
+        .givens
+        .iter()
+        .map(|given| &given.signature)
+        .chain(model.variables.iter().map(|v| &v.signature));
     let types = model.types.iter().filter_map(|ty| ty.name.as_deref());
-    let globals = tables.map(|table| table.name.as_str()).chain(types).chain(model.defs.iter().map(|def| def.name.as_str())).collect();
-    let mut printer = Printer { model, globals, locals: FxHashMap::default(), text: String::new(), depth: 0 };
+    let globals = tables
+        .map(|table| table.name.as_str())
+        .chain(types)
+        .chain(model.defs.iter().map(|def| def.name.as_str()))
+        .collect();
+    let mut printer =
+        Printer { model, globals, locals: FxHashMap::default(), text: String::new(), depth: 0 };
     printer.units();
     printer.space();
     printer.problem();
@@ -45,7 +54,9 @@ impl Printer<'_> {
     fn bind(&mut self, local: LocalId, wanted: &str) -> String {
         self.locals.remove(&local);
         let mut name = wanted.to_owned();
-        while self.globals.contains(name.as_str()) || self.locals.values().any(|other| *other == name) {
+        while self.globals.contains(name.as_str())
+            || self.locals.values().any(|other| *other == name)
+        {
             name.push('_');
         }
         self.locals.insert(local, name.clone());
@@ -70,10 +81,15 @@ impl Printer<'_> {
             let mut size = Some(unit.size);
             let mut factors = String::new();
             for (base, power) in unit.dimension.powers() {
-                let built_in = crate::units::base_unit(base).map_or(base.to_owned(), |unit| unit.name);
-                let scale = earlier.iter().find(|unit| unit.name == built_in).map_or(Number::ONE, |unit| unit.size);
+                let built_in =
+                    crate::units::base_unit(base).map_or(base.to_owned(), |unit| unit.name);
+                let scale = earlier
+                    .iter()
+                    .find(|unit| unit.name == built_in)
+                    .map_or(Number::ONE, |unit| unit.size);
                 size = size.and_then(|size| size.checked_div(scale.checked_pow(power)?));
-                factors += &format!(" {} 1 {built_in}", if power > 0 { '*' } else { '/' }).repeat(power.unsigned_abs().min(64) as usize);
+                factors += &format!(" {} 1 {built_in}", if power > 0 { '*' } else { '/' })
+                    .repeat(power.unsigned_abs().min(64) as usize);
             }
             self.line(format!("unit {} = {}{factors}", unit.name, size.unwrap_or(unit.size)));
         }
@@ -81,15 +97,24 @@ impl Printer<'_> {
 
     fn space(&mut self) {
         let model = self.model;
-        let description = model.description.as_deref().map(|text| quoted(text) + " ").unwrap_or_default();
+        let description =
+            model.description.as_deref().map(|text| quoted(text) + " ").unwrap_or_default();
         self.line(format!("space {} {description}{{", label(&model.space)));
         self.depth += 1;
         for name in model.types.iter().filter_map(|ty| ty.name.as_ref()) {
             self.line(format!("type {name}"));
         }
         for given in &model.givens {
-            let default = given.default.as_ref().map(|value| format!(" = {}", self.value(value, &given.signature.domain.measure(model))));
-            self.item(|printer| format!("given {}{}", printer.signature(&given.signature), default.unwrap_or_default()));
+            let default = given.default.as_ref().map(|value| {
+                format!(" = {}", self.value(value, &given.signature.domain.measure(model)))
+            });
+            self.item(|printer| {
+                format!(
+                    "given {}{}",
+                    printer.signature(&given.signature),
+                    default.unwrap_or_default()
+                )
+            });
         }
         for variable in &model.variables {
             self.item(|printer| format!("state {}", printer.signature(&variable.signature)));
@@ -97,9 +122,19 @@ impl Printer<'_> {
         let mut defs: Vec<_> = model.defs.iter().collect();
         defs.sort_by_key(|def| &def.name);
         for def in defs {
-            self.item(|printer| format!("def {}({}) = {}", def.name, printer.parameters(&def.parameters), printer.expr(&def.body)));
+            self.item(|printer| {
+                format!(
+                    "def {}({}) = {}",
+                    def.name,
+                    printer.parameters(&def.parameters),
+                    printer.expr(&def.body)
+                )
+            });
         }
-        model.operators.iter().for_each(|operator| self.nested(|printer| printer.operator(operator)));
+        model
+            .operators
+            .iter()
+            .for_each(|operator| self.nested(|printer| printer.operator(operator)));
         self.text.push('\n');
         self.rules();
         self.depth -= 1;
@@ -130,7 +165,11 @@ impl Printer<'_> {
     }
 
     fn operator(&mut self, operator: &Operator) {
-        let heading = format!("operator {}({})", label(&operator.name), self.parameters(&operator.parameters));
+        let heading = format!(
+            "operator {}({})",
+            label(&operator.name),
+            self.parameters(&operator.parameters)
+        );
         // The description may use the body's names, so the body is printed first.
         let before = std::mem::take(&mut self.text);
         self.statements(&operator.body);
@@ -147,15 +186,25 @@ impl Printer<'_> {
         };
         let description: String = operator.description.iter().map(&mut piece).collect();
         self.text.push('\n');
-        self.line(if description.is_empty() { format!("{heading} {{") } else { format!("{heading} \"{description}\" {{") });
+        self.line(if description.is_empty() {
+            format!("{heading} {{")
+        } else {
+            format!("{heading} \"{description}\" {{")
+        });
         self.text += &body;
         self.line("}");
     }
 
     fn rules(&mut self) {
         let model = self.model;
-        for (keyword, exprs) in [("goal", &model.goals[..]), ("illegal", &model.illegal_states), ("estimate", model.estimate.as_slice())] {
-            exprs.iter().for_each(|expr| self.item(|printer| format!("{keyword} {}", printer.expr(expr))));
+        for (keyword, exprs) in [
+            ("goal", &model.goals[..]),
+            ("illegal", &model.illegal_states),
+            ("estimate", model.estimate.as_slice()),
+        ] {
+            exprs
+                .iter()
+                .for_each(|expr| self.item(|printer| format!("{keyword} {}", printer.expr(expr))));
         }
         for sequence in &model.illegal_sequences {
             self.item(|printer| format!("illegal {}", printer.sequence(sequence)));
@@ -166,7 +215,9 @@ impl Printer<'_> {
                 Advice::PreferState(condition) => format!("prefer {}", printer.expr(condition)),
                 Advice::Avoid(sequence) => format!("avoid {}", printer.sequence(sequence)),
                 Advice::Prefer(sequence) => format!("prefer {}", printer.sequence(sequence)),
-                Advice::Order(better, worse) => format!("prefer {} over {}", printer.sequence(better), printer.sequence(worse)),
+                Advice::Order(better, worse) => {
+                    format!("prefer {} over {}", printer.sequence(better), printer.sequence(worse))
+                }
             });
         }
     }
@@ -178,14 +229,20 @@ impl Printer<'_> {
             let operator = &model[step.operator];
             let mut argument = |(argument, parameter): (&Argument, &Parameter)| match argument {
                 Argument::Any => "_".to_owned(),
-                Argument::Value(value) => model.show(value, &parameter.domain.measure(model), Style::Quoted),
+                Argument::Value(value) => {
+                    model.show(value, &parameter.domain.measure(model), Style::Quoted)
+                }
                 Argument::Bind(local, name) => self.bind(*local, name),
                 Argument::Same(local) => self.locals[local].clone(),
             };
-            let arguments: Vec<_> = step.arguments.iter().zip(&operator.parameters).map(&mut argument).collect();
+            let arguments: Vec<_> =
+                step.arguments.iter().zip(&operator.parameters).map(&mut argument).collect();
             steps.push(format!("{}({})", operator.name, arguments.join(", ")));
         }
-        let condition = sequence.condition.as_ref().map(|condition| format!(" if {}", self.condition(condition)));
+        let condition = sequence
+            .condition
+            .as_ref()
+            .map(|condition| format!(" if {}", self.condition(condition)));
         steps.join(" then ") + &condition.unwrap_or_default()
     }
 
@@ -195,20 +252,37 @@ impl Printer<'_> {
         self.depth += 1;
         for (index, ty) in model.types.iter().enumerate() {
             if let Some(name) = &ty.name {
-                let style = ty.members.iter().map(|member| self.style(member)).find(|style| *style == Style::Quoted);
-                self.line(format!("{name} = {}", model.show_members(TypeId::new(index), style.unwrap_or(Style::Code))));
+                let style = ty
+                    .members
+                    .iter()
+                    .map(|member| self.style(member))
+                    .find(|style| *style == Style::Quoted);
+                self.line(format!(
+                    "{name} = {}",
+                    model.show_members(TypeId::new(index), style.unwrap_or(Style::Code))
+                ));
             }
         }
         for given in &model.givens {
-            given.entries.iter().for_each(|(key, value)| self.setting(&given.signature, key, value));
+            given
+                .entries
+                .iter()
+                .for_each(|(key, value)| self.setting(&given.signature, key, value));
         }
-        let chosen: FxHashSet<usize> = model.choices.iter().flat_map(|choice| choice.slots.clone()).collect();
+        let chosen: FxHashSet<usize> =
+            model.choices.iter().flat_map(|choice| choice.slots.clone()).collect();
         self.choices();
         for slot in (0..model.slots.len()).filter(|slot| !chosen.contains(slot)) {
             let (signature, key) = model.entry(slot);
             self.setting(signature, &key, &model.initial[slot]);
         }
-        let steps = |steps: &[Step]| steps.iter().map(|step| model.show_step(step, Style::Quoted)).collect::<Vec<_>>().join(" then ");
+        let steps = |steps: &[Step]| {
+            steps
+                .iter()
+                .map(|step| model.show_step(step, Style::Quoted))
+                .collect::<Vec<_>>()
+                .join(" then ")
+        };
         for expect in &model.expects {
             self.line(match &expect.expectation {
                 Expectation::Cost(cost) => format!("expect cost {}", model.show_cost(*cost)),
@@ -224,23 +298,48 @@ impl Printer<'_> {
 
     fn setting(&mut self, signature: &Signature, key: &[Value], value: &Value) {
         let entry = self.model.show_entry(signature, key, self.style(&Value::Tuple(key.into())));
-        self.line(format!("{entry} = {}", self.value(value, &signature.domain.measure(self.model))));
+        self.line(format!(
+            "{entry} = {}",
+            self.value(value, &signature.domain.measure(self.model))
+        ));
     }
 
     fn choices(&mut self) {
         let model = self.model;
         for choice in &model.choices {
             let (signature, first) = model.entry(choice.slots[0]);
-            let keys: Vec<Vec<Value>> = choice.slots.iter().map(|&slot| model.entry(slot).1).collect();
-            let shared = (0..first.len()).take_while(|&at| keys.iter().all(|key| key[at] == first[at])).count();
+            let keys: Vec<Vec<Value>> =
+                choice.slots.iter().map(|&slot| model.entry(slot).1).collect();
+            let shared = (0..first.len())
+                .take_while(|&at| keys.iter().all(|key| key[at] == first[at]))
+                .count();
             let measure = signature.domain.measure(model);
-            let rest = polya_model::Measure::Tuple(signature.key_types().skip(shared).map(|ty| model[ty].measure.clone()).collect());
+            let rest = polya_model::Measure::Tuple(
+                signature.key_types().skip(shared).map(|ty| model[ty].measure.clone()).collect(),
+            );
             let option = |values: &Vec<Value>| {
-                let entry = |(key, value): (&Vec<Value>, &Value)| format!("{}: {}", self.value(&Value::Tuple(key[shared..].into()), &rest), self.value(value, &measure));
-                if keys.len() == 1 { self.value(&values[0], &measure) } else { format!("{{{}}}", keys.iter().zip(values).map(entry).collect::<Vec<_>>().join(", ")) }
+                let entry = |(key, value): (&Vec<Value>, &Value)| {
+                    format!(
+                        "{}: {}",
+                        self.value(&Value::Tuple(key[shared..].into()), &rest),
+                        self.value(value, &measure)
+                    )
+                };
+                if keys.len() == 1 {
+                    self.value(&values[0], &measure)
+                } else {
+                    format!(
+                        "{{{}}}",
+                        keys.iter().zip(values).map(entry).collect::<Vec<_>>().join(", ")
+                    )
+                }
             };
             let options: Vec<String> = choice.options.iter().map(option).collect();
-            self.line(format!("{} = one of [{}]", model.show_entry(signature, &first[..shared], Style::Quoted), options.join(", ")));
+            self.line(format!(
+                "{} = one of [{}]",
+                model.show_entry(signature, &first[..shared], Style::Quoted),
+                options.join(", ")
+            ));
         }
     }
 }

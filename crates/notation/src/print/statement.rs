@@ -30,17 +30,26 @@ impl Printer<'_> {
             Statement::Require(condition) => format!("require {}", self.expr(condition)),
             Statement::Cost(cost) => format!("cost {}", self.expr(cost)),
             Statement::Evaluate(expr) => self.expr(expr),
-            Statement::Assign(target, value) => format!("{} = {}", self.target(target), self.expr(value)),
+            Statement::Assign(target, value) => {
+                format!("{} = {}", self.target(target), self.expr(value))
+            }
             Statement::Let(pattern, value) => {
                 let value = self.expr(value);
                 format!("let {} = {value}", self.pattern(pattern))
             }
             Statement::Update(place, function, arguments) => {
-                let pops = arguments.iter().flat_map(|each| each.walk()).any(|each| matches!(each.kind, polya_model::ExprKind::Pop(..)));
+                let pops = arguments
+                    .iter()
+                    .flat_map(|each| each.walk())
+                    .any(|each| matches!(each.kind, polya_model::ExprKind::Pop(..)));
                 let (place, text) = (self.place(place), self.list(arguments));
                 match (function, binary(*function), arguments.first().map(|first| &first.kind)) {
                     // Only a method's arguments may `pop`.
-                    (Function::Concat | Function::Union | Function::Difference, _, Some(polya_model::ExprKind::Apply(make, parts))) if pops => {
+                    (
+                        Function::Concat | Function::Union | Function::Difference,
+                        _,
+                        Some(polya_model::ExprKind::Apply(make, parts)),
+                    ) if pops => {
                         let whole = matches!(make, Function::ToList | Function::ToSet);
                         let method = match (function, whole) {
                             (Function::Concat, false) => "append",

@@ -1,0 +1,225 @@
+//! The command line's grammar.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::{Args, Parser, Subcommand};
+use polya::{Format, Input, Options};
+
+/// English in, checked plan out.
+#[derive(Parser)]
+#[command(
+    name = "polya",
+    version,
+    after_help = "Exit codes: 0 solved or ok, 1 unsolvable or failed, 2 error, 3 limit, 4 declined."
+)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Print one JSON object, for errors too
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Find a cheapest plan, or prove that there is none
+    Solve {
+        #[command(flatten)]
+        common: Common,
+        /// Take the first plan found
+        #[arg(long)]
+        any: bool,
+        /// breadth-first, uniform-cost, depth-first, iterative-deepening, a-star, greedy or hill-climbing
+        #[arg(long, value_name = "NAME")]
+        method: Option<String>,
+        /// Write the plan in the planning competitions' format
+        #[arg(long, value_name = "FILE")]
+        plan_file: Option<PathBuf>,
+        #[command(flatten)]
+        instance: Instance,
+        #[command(flatten)]
+        analyst: Analyst,
+    },
+    /// Turn English into a checked .space file
+    Formulate {
+        #[command(flatten)]
+        common: Common,
+        /// Write the space here, not to standard output
+        #[arg(short, long, value_name = "FILE")]
+        output: Option<PathBuf>,
+        #[command(flatten)]
+        analyst: Analyst,
+    },
+    /// Check a .space file, run its tests, and look for errors in every reachable state
+    Check {
+        #[command(flatten)]
+        common: Common,
+        #[command(flatten)]
+        instance: Instance,
+    },
+    /// Replay a plan, and name the first step that fails
+    Validate {
+        #[command(flatten)]
+        common: Common,
+        /// One step a line, or what `solve --json` printed; `-` for standard input
+        #[arg(long, value_name = "FILE")]
+        plan: PathBuf,
+        #[command(flatten)]
+        instance: Instance,
+        #[command(flatten)]
+        analyst: Analyst,
+    },
+}
+
+#[derive(Args)]
+pub struct Common {
+    /// A file, `-` for standard input, or the problem itself in quotes
+    pub input: OsString,
+    /// `english` or `space`, if the input's name and first words should not decide
+    #[arg(long, value_parser = format)]
+    format: Option<Format>,
+    /// A folder of your own spaces
+    #[arg(long, value_name = "DIR", env = "POLYA_LIBRARY")]
+    library: Option<OsString>,
+    /// `none` for no limit [default: 60, not counting a model's time]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = "Limits")]
+    time_limit: Option<Duration>,
+    /// Such as 500M or 8G [default: 2G]
+    #[arg(long, value_name = "SIZE", value_parser = size, help_heading = "Limits")]
+    memory_limit: Option<usize>,
+    /// The most threads to search with; each present method uses one
+    #[arg(long, value_name = "N", help_heading = "Limits")]
+    threads: Option<std::num::NonZeroUsize>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Problem")]
+pub struct Instance {
+    /// Which of the file's problems
+    #[arg(long, value_name = "NAME")]
+    problem: Option<String>,
+    /// Set a type, a given or an initial value, as a problem would
+    #[arg(long, value_name = "NAME=VALUE")]
+    set: Vec<String>,
+    /// Take such settings from a JSON object
+    #[arg(long, value_name = "FILE.json")]
+    data: Option<PathBuf>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "English")]
+pub struct Analyst {
+    /// openai:NAME, anthropic:NAME, ollama:NAME, cmd:PROGRAM, manual:DIR or replay:FILE
+    #[arg(long, value_name = "SPEC", env = "POLYA_MODEL", hide_env_values = true)]
+    model: Option<String>,
+    /// Record what the model is asked, and its replies
+    #[arg(long, value_name = "FILE")]
+    transcript: Option<PathBuf>,
+}
+
+impl Command {
+    pub fn common(&self) -> &Common {
+        let (Command::Solve { common, .. }
+        | Command::Formulate { common, .. }
+        | Command::Check { common, .. }
+        | Command::Validate { common, .. }) = self;
+        common
+    }
+
+    pub fn options(&self) -> Options {
+        let (common, mut options) = (self.common(), Options::default());
+        (options.format, options.time_limit, options.memory_limit) =
+            (common.format, common.time_limit, common.memory_limit);
+        options.library =
+            common.library.as_ref().filter(|folder| !folder.is_empty()).map(PathBuf::from);
+        if let Command::Solve { instance, .. }
+        | Command::Check { instance, .. }
+        | Command::Validate { instance, .. } = self
+        {
+            (options.problem, options.set, options.data) =
+                (instance.problem.clone(), instance.set.clone(), instance.data.clone());
+        }
+        if let Command::Solve { analyst, .. }
+        | Command::Formulate { analyst, .. }
+        | Command::Validate { analyst, .. } = self
+        {
+            (options.model, options.transcript) =
+                (analyst.model.clone(), analyst.transcript.clone());
+        }
+        match self {
+            Command::Solve { any, method, plan_file, .. } => {
+                (options.any, options.method, options.output) =
+                    (*any, method.clone(), plan_file.clone())
+            }
+            Command::Formulate { output, .. } => {
+                options.output = output.clone().filter(|path| path != Path::new("-"))
+            }
+            _ => {}
+        }
+        options
+    }
+}
+
+pub fn file_or_stdin(argument: &OsStr) -> Input {
+    if argument == "-" {
+        Input::reader(std::io::stdin().lock(), "<stdin>")
+    } else {
+        Input::file(argument)
+    }
+}
+
+pub fn problem(argument: &OsStr) -> Input {
+    match argument.to_str() {
+        Some(text) if is_prose(text) && !Path::new(text).exists() => Input::text(text),
+        _ => file_or_stdin(argument),
+    }
+}
+
+/// Whether an argument could not be a mistyped file name.
+fn is_prose(text: &str) -> bool {
+    let extension = text.rsplit_once('.').is_some_and(|(_, end)| {
+        end.starts_with(char::is_alphabetic)
+            && end.len() <= 8
+            && end.chars().all(char::is_alphanumeric)
+    });
+    let rooted = ["/", "./", "../", "~/"].iter().any(|start| text.starts_with(start));
+    text.trim().is_empty()
+        || text.contains('\n')
+        || text.split_whitespace().count() >= 4 && !extension && !rooted
+}
+
+fn format(name: &str) -> Result<Format, &'static str> {
+    match name {
+        "english" => Ok(Format::English),
+        "space" => Ok(Format::Space),
+        _ => Err("write `english` or `space`"),
+    }
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    match text.trim_end_matches('s').parse::<f64>() {
+        _ if text == "none" => Ok(Duration::MAX),
+        Ok(seconds) if seconds >= 0.0 => {
+            Ok(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
+        }
+        _ => Err("write a number of seconds, or `none`"),
+    }
+}
+
+fn size(text: &str) -> Result<usize, &'static str> {
+    const HELP: &str = "write a size such as 500M or 8G";
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let number = number.trim().parse::<f64>().ok().filter(|number| *number > 0.0).ok_or(HELP)?;
+    let power = match unit.to_lowercase().as_str() {
+        "b" => 0,
+        "k" | "kb" | "kib" => 1,
+        // A bare number is in megabytes, as for other planners.
+        "" | "m" | "mb" | "mib" => 2,
+        "g" | "gb" | "gib" => 3,
+        "t" | "tb" | "tib" => 4,
+        _ => return Err(HELP),
+    };
+    Ok((number * 1024f64.powi(power)) as usize)
+}

@@ -1,0 +1,104 @@
+//! The `polya` program: a thin caller of the library.
+
+mod arguments;
+mod progress;
+
+use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use clap::Parser;
+use polya::{Report, Status};
+
+use arguments::{Arguments, Command};
+use progress::ProgressLine;
+
+fn main() -> ExitCode {
+    let (report, json, prints_space) = match Arguments::try_parse() {
+        Ok(Arguments { command, json }) => (
+            run(&command),
+            json,
+            matches!(command, Command::Formulate { .. }) && command.options().output.is_none(),
+        ),
+        Err(error)
+            if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") =>
+        {
+            (Report::error(error.to_string().trim_start_matches("error: ").trim_end()), true, false)
+        }
+        Err(error) => error.exit(),
+    };
+    match print(&report, json, prints_space) {
+        // A reader that has seen enough is no error.
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            let _ = writeln!(io::stderr(), "error: cannot write the result: {error}");
+            Status::Error.exit_code().into()
+        }
+        _ => report.status.exit_code().into(),
+    }
+}
+
+fn run(command: &Command) -> Report {
+    let mut options = command.options();
+    // Standard input is read before Ctrl-C is caught, so that Ctrl-C can still end the wait.
+    let input = arguments::problem(&command.common().input);
+    let plan = match command {
+        Command::Validate { plan, common, .. }
+            if plan.as_os_str() == "-" && common.input == "-" =>
+        {
+            return Report::error("The problem and the plan cannot both come from standard input.");
+        }
+        Command::Validate { plan, .. } => Some(arguments::file_or_stdin(plan.as_os_str())),
+        _ => None,
+    };
+    let cancel = options.cancel.clone();
+    // Without a handler a signal still ends the run, only without a report.
+    let _ = ctrlc::set_handler(move || {
+        if cancel.swap(true, Ordering::Relaxed) {
+            std::process::exit(130);
+        }
+    });
+    let line = Arc::new(ProgressLine::new());
+    if io::stderr().is_terminal() {
+        let line = line.clone();
+        options.progress = Some(Arc::new(move |progress| line.update(progress)));
+    }
+    let report = match (command, plan) {
+        (_, Some(plan)) => polya::validate(&input, &plan, &options),
+        (Command::Formulate { .. }, _) => polya::formulate(&input, &options),
+        (Command::Check { .. }, _) => polya::check(&input, &options),
+        _ => polya::solve(&input, &options),
+    };
+    line.clear();
+    report
+}
+
+fn print(report: &Report, json: bool, prints_space: bool) -> io::Result<()> {
+    let mut out = io::stdout().lock();
+    if json {
+        return writeln!(out, "{}", serde_json::to_string_pretty(report)?);
+    }
+    for diagnostic in &report.diagnostics {
+        let _ = writeln!(io::stderr(), "{}\n", diagnostic.rendered);
+    }
+    match (report.status, &report.space) {
+        (Status::Ok, Some(space)) if prints_space => write!(out, "{space}"),
+        // The message only repeats a diagnostic.
+        (Status::Error, None)
+            if report.diagnostics.iter().any(|shown| report.message.contains(&shown.message)) =>
+        {
+            Ok(())
+        }
+        (Status::Error, space) => {
+            // A formulation or plan that could not be saved is still shown, so it is not lost.
+            if report.steps.is_some() {
+                writeln!(out, "{report}")?;
+            } else if let Some(space) = space {
+                write!(out, "{space}")?;
+            }
+            let _ = writeln!(io::stderr(), "error: {}", Report::error(&report.message));
+            Ok(())
+        }
+        _ => writeln!(out, "{report}"),
+    }
+}

@@ -1,0 +1,65 @@
+//! Reading users' files, and writing them so that a failure leaves the old one whole.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use polya_base::{decode, limits};
+
+/// The reason, without the system's error number.
+fn reason(error: &io::Error) -> String {
+    let text = error.to_string();
+    text.split(" (os error").next().unwrap_or(&text).to_lowercase()
+}
+
+pub fn read(path: &Path) -> Result<String, String> {
+    let name = path.display().to_string();
+    read_from(
+        File::open(path).map_err(|error| format!("Cannot read {name}: {}.", reason(&error)))?,
+        &name,
+    )
+}
+
+pub fn read_from(reader: impl Read, name: &str) -> Result<String, String> {
+    let mut bytes = Vec::new();
+    reader
+        .take(limits::FILE_BYTES as u64 + 1)
+        .read_to_end(&mut bytes)
+        .map_err(|error| format!("Cannot read {name}: {}.", reason(&error)))?;
+    if bytes.len() > limits::FILE_BYTES {
+        return Err(format!(
+            "Cannot read {name}: it is larger than {} MiB.",
+            limits::FILE_BYTES >> 20
+        ));
+    }
+    decode(&bytes).map_err(|error| format!("Cannot read {name}: {error}."))
+}
+
+pub fn same_file(a: &Path, b: &Path) -> bool {
+    matches!((a.canonicalize(), b.canonicalize()), (Ok(a), Ok(b)) if a == b && a.is_file())
+}
+
+pub fn write(path: &Path, text: &str) -> Result<(), String> {
+    replace(path, text)
+        .map_err(|error| format!("Cannot write {}: {}.", path.display(), reason(&error)))
+}
+
+fn replace(path: &Path, text: &str) -> io::Result<()> {
+    let old = fs::metadata(path).ok();
+    if old.as_ref().is_some_and(|old| !old.is_file()) {
+        // A pipe or a device cannot be replaced, and has nothing to lose.
+        return fs::write(path, text);
+    }
+    // A link stays a link: it is its target that is replaced.
+    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let folder =
+        target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let mut new =
+        tempfile::Builder::new().prefix(".polya").make_in(folder, |path| File::create_new(path))?;
+    new.write_all(text.as_bytes())?;
+    if let Some(old) = old {
+        new.as_file().set_permissions(old.permissions())?;
+    }
+    new.as_file().sync_all()?;
+    new.persist(target).map(drop).map_err(|error| error.error)
+}

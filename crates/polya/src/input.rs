@@ -1,0 +1,97 @@
+//! Where an input comes from, and what it is written in.
+
+use std::path::{Path, PathBuf};
+
+use crate::report::Halt;
+use crate::{Format, files};
+
+/// A problem, or a plan.
+#[derive(Clone, Debug)]
+pub struct Input {
+    name: String,
+    path: Option<PathBuf>,
+    /// The text, or why it could not be read; `None` until a file is needed.
+    text: Option<Result<String, String>>,
+}
+
+impl Input {
+    /// The contents of a file. A `use` in it looks in the file's folder.
+    pub fn file(path: impl AsRef<Path>) -> Input {
+        Input {
+            name: path.as_ref().display().to_string(),
+            path: Some(path.as_ref().to_owned()),
+            text: None,
+        }
+    }
+
+    /// The text itself. A `use` in it looks in the current folder.
+    pub fn text(text: impl AsRef<str>) -> Input {
+        Input::reader(text.as_ref().as_bytes(), "<text>")
+    }
+
+    /// All that `reader` gives, which is read now. Messages call it `name`.
+    pub fn reader(reader: impl std::io::Read, name: &str) -> Input {
+        Input { name: name.into(), path: None, text: Some(files::read_from(reader, name)) }
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub(crate) fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    pub(crate) fn read(&self) -> Result<String, Halt> {
+        self.text
+            .clone()
+            .unwrap_or_else(|| files::read(self.path().unwrap_or(Path::new(""))))
+            .map_err(Halt::error)
+    }
+
+    /// The text of a problem, and its format.
+    pub(crate) fn read_problem(&self, format: Option<Format>) -> Result<(String, Format), Halt> {
+        let text = self.read()?;
+        if text.trim().is_empty() {
+            return Err(Halt::error(format!(
+                "{} is empty. Describe a problem in English, or write a space.",
+                self.name
+            )));
+        }
+        let extension =
+            self.path().and_then(Path::extension).map(|extension| extension.to_ascii_lowercase());
+        let first = text
+            .lines()
+            .map(str::trim)
+            .find(|line| !line.is_empty() && !line.starts_with(['#', ';']))
+            .unwrap_or("");
+        let format = match (format, extension.as_ref().and_then(|extension| extension.to_str())) {
+            (Some(format), _) => format,
+            (_, Some("space")) => Format::Space,
+            (_, extension)
+                if extension == Some("pddl") || first.to_lowercase().starts_with("(define") =>
+            {
+                return Err(Halt::error(format!(
+                    "{} is PDDL, which this version of polya does not read.",
+                    self.name
+                )));
+            }
+            _ if ["space ", "problem ", "use ", "unit "]
+                .iter()
+                .any(|word| first.starts_with(word))
+                && has_block(&text) =>
+            {
+                Format::Space
+            }
+            _ => Format::English,
+        };
+        Ok((text, format))
+    }
+}
+
+/// Whether some line opens a space or a problem.
+fn has_block(text: &str) -> bool {
+    text.split(['\n', ';']).map(str::trim).any(|line| {
+        (line.starts_with("space ") || line.starts_with("problem ")) && line.contains('{')
+    })
+}

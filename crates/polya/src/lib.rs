@@ -1,0 +1,42 @@
+//! English in, checked plan out.
+//!
+//! Each function here is one command of the `polya` program, and its [`Report`] serialises to
+//! what `--json` prints. None of them prints, panics on bad input, or fails in any other way than
+//! by the report's [`Status`].
+//!
+//! ```
+//! use polya::{Input, Options, Status};
+//!
+//! let space = r#"
+//!     use "jugs"
+//!     problem film: jugs {
+//!       Jug = [small, large]
+//!       capacity = {small: 3 gallon, large: 5 gallon}
+//!       target = 4 gallon
+//!     }"#;
+//! let report = polya::solve(&Input::text(space), &Options::default());
+//! assert_eq!(report.status, Status::Solved);
+//! assert_eq!((report.cost, report.optimal), (Some(6.0), Some(true)));
+//! ```
+
+#![warn(missing_docs)]
+
+mod check;
+mod display;
+mod english;
+mod files;
+mod input;
+mod load;
+mod options;
+mod plan;
+mod report;
+mod solve;
+mod validate;
+
+pub use check::check;
+pub use english::formulate;
+pub use input::Input;
+pub use options::{Format, Options, Progress};
+pub use report::{Change, Diagnostic, Report, Status, Step, Test};
+pub use solve::solve;
+pub use validate::validate;

@@ -1,0 +1,165 @@
+//! From an input to a Model.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use polya_base::{Budget, Sources, closest, join_and};
+use polya_library::Library;
+use polya_model::Model;
+use polya_notation::{Document, Setting, Used, read_data, read_setting};
+
+use crate::report::Halt;
+use crate::{Format, Input, Options, Report, english, files};
+
+/// An input in the notation, parsed.
+pub struct Loaded {
+    pub sources: Sources,
+    pub document: Document,
+    pub settings: Vec<Setting>,
+    pub budget: Budget,
+}
+
+pub fn library(options: &Options) -> Result<Library, Halt> {
+    let built_in = Library::built_in();
+    match &options.library {
+        Some(folder) => {
+            built_in.with_folder(folder).map_err(|error| Halt::error(error.to_string()))
+        }
+        None => Ok(built_in),
+    }
+}
+
+pub fn from_library(library: &Library, name: &str) -> Result<Used, String> {
+    let names = || library.entries().iter().map(|entry| entry.name.as_str());
+    let entry = library.get(name).ok_or_else(|| match closest(name, names()) {
+        Some(other) => format!("did you mean `{other}`, from the library?"),
+        None => format!("the library has {}", join_and(names())),
+    })?;
+    Ok(Used { origin: entry.origin.clone(), text: entry.space.clone() })
+}
+
+/// Finds a `use` beside the file that has it, or else in the library.
+struct Finder<'a> {
+    library: &'a Library,
+    /// The first name under which each file was met, so that two ways to it give one origin.
+    origins: RefCell<HashMap<PathBuf, String>>,
+}
+
+impl Finder<'_> {
+    fn origin(&self, path: &Path) -> String {
+        let canonical = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        self.origins
+            .borrow_mut()
+            .entry(canonical)
+            .or_insert_with(|| path.display().to_string())
+            .clone()
+    }
+
+    fn find(&self, name: &str, from: &str) -> Result<Used, String> {
+        let folder = Path::new(from).parent().unwrap_or(Path::new(""));
+        let is_path = name.contains(['.', '/', '\\']);
+        let path = folder.join(if is_path { name.to_owned() } else { format!("{name}.space") });
+        if is_path || self.library.get(name).is_none() && path.is_file() {
+            return Ok(Used { text: files::read(&path)?, origin: self.origin(&path) });
+        }
+        from_library(self.library, name)
+    }
+}
+
+impl Loaded {
+    /// Reads the input, formulating it first if it is English.
+    pub fn new(input: &Input, options: &Options, report: &mut Report) -> Result<Loaded, Halt> {
+        let (text, format) = input.read_problem(options.format)?;
+        Loaded::from_text(input, &text, format, options, report)
+    }
+
+    pub fn from_text(
+        input: &Input,
+        text: &str,
+        format: Format,
+        options: &Options,
+        report: &mut Report,
+    ) -> Result<Loaded, Halt> {
+        let (budget, library, mut sources) =
+            (options.budget(), library(options)?, Sources::default());
+        let written = [&options.output, &options.transcript].into_iter().flatten();
+        if let Some(path) = written.into_iter().find(|path| {
+            input
+                .path()
+                .into_iter()
+                .chain(options.data.as_deref())
+                .any(|read| files::same_file(read, path))
+        }) {
+            return Err(Halt::error(format!(
+                "{} is an input, so polya will not write to it.",
+                path.display()
+            )));
+        }
+        let settings = settings(options, &mut sources, report)?;
+        let document = if format == Format::English {
+            let source = english::read(text, &library, options, &budget, report)?;
+            let file = sources.add("<formulation>", &source);
+            Document::read(&mut sources, file, &|name, _| from_library(&library, name))
+        } else {
+            let finder = Finder { library: &library, origins: RefCell::default() };
+            let name = input.path().map_or(input.name().into(), |path| finder.origin(path));
+            let file = sources.add(&name, text);
+            Document::read(&mut sources, file, &|name, from| finder.find(name, from))
+        };
+        if format == Format::English && !settings.is_empty() {
+            report.doubts.push(
+                "Settings given beside the text change the problem from what is described above."
+                    .into(),
+            );
+        }
+        Ok(Loaded { sources, document, settings, budget: options.timed(budget) })
+    }
+
+    /// The problem that `options` name, or else the only one; or a space that needs none.
+    pub fn choose(&self, options: &Options, report: &mut Report) -> Result<&str, Halt> {
+        let (problems, spaces) = (self.document.problems(), self.document.idle_spaces());
+        let candidates = if problems.is_empty() { spaces } else { problems };
+        let listed = || join_and(candidates.iter().map(|name| format!("`{name}`")));
+        let message = match (&options.problem, &candidates[..]) {
+            (_, []) => return Ok(""),
+            (None, [only]) => return Ok(only),
+            (None, _) => {
+                format!("The file has several problems: {}. Choose one with --problem.", listed())
+            }
+            (Some(name), _) => match candidates.iter().find(|candidate| *candidate == name) {
+                Some(name) => return Ok(name),
+                None => format!("The file has no problem called `{name}`, only {}.", listed()),
+            },
+        };
+        report.diagnose(&self.sources, self.document.syntax());
+        Err(Halt::error(message))
+    }
+
+    pub fn model(&self, options: &Options, report: &mut Report) -> Result<Model, Halt> {
+        let checked =
+            self.document.model(self.choose(options, report)?, &self.settings, &self.budget)?;
+        report.diagnose(&self.sources, &checked.diagnostics);
+        checked.model.ok_or_else(|| report.halt_on_errors())
+    }
+}
+
+fn settings(
+    options: &Options,
+    sources: &mut Sources,
+    report: &mut Report,
+) -> Result<Vec<Setting>, Halt> {
+    let mut results = Vec::new();
+    if let Some(path) = &options.data {
+        let file =
+            sources.add(&path.display().to_string(), &files::read(path).map_err(Halt::error)?);
+        results.push(read_data(sources, file));
+    }
+    for setting in &options.set {
+        let file = sources.add("--set", setting);
+        results.push(read_setting(sources, file).map(|setting| vec![setting]));
+    }
+    report.diagnose(sources, results.iter().filter_map(|result| result.as_ref().err()).flatten());
+    let settings: Result<Vec<_>, _> = results.into_iter().collect();
+    Ok(settings.map_err(|_| report.halt_on_errors())?.into_iter().flatten().collect())
+}

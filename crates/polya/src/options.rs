@@ -1,0 +1,94 @@
+//! What a caller can choose.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use polya_base::Budget;
+
+/// A space may be endless, so a search always has limits.
+pub(crate) const DEFAULT_TIME: Duration = Duration::from_secs(60);
+pub(crate) const DEFAULT_MEMORY: usize = 2 << 30;
+
+/// What an input is written in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// A problem described in English.
+    English,
+    /// The `.space` notation.
+    Space,
+}
+
+/// How far a call has come.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Progress<'a> {
+    /// What is being done, in words.
+    pub phase: &'a str,
+    /// How many things are finished.
+    pub done: u64,
+    /// How many there are, if that is known.
+    pub total: Option<u64>,
+    /// What the things are, in the plural.
+    pub unit: &'a str,
+}
+
+type Listener = Arc<dyn Fn(Progress<'_>) + Send + Sync>;
+
+/// The command line's flags. Start from `Options::default()` and set the fields that you need;
+/// each function ignores those that do not concern it.
+#[derive(Clone, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// The input's format, if its name and first words should not decide.
+    pub format: Option<Format>,
+    /// Which of a file's problems to use.
+    pub problem: Option<String>,
+    /// Settings such as `target=4 litre`, which win over the file's and over `data`.
+    pub set: Vec<String>,
+    /// A JSON object of settings, which win over the file's.
+    pub data: Option<PathBuf>,
+    /// A folder of the user's own spaces, to add to the built-in library.
+    pub library: Option<PathBuf>,
+    /// The language model, such as `ollama:NAME`. Without one, no text leaves the machine.
+    pub model: Option<String>,
+    /// Where to record the exchange with the model.
+    pub transcript: Option<PathBuf>,
+    /// Take the first plan found, rather than the cheapest.
+    pub any: bool,
+    /// The search method, such as `breadth-first`.
+    pub method: Option<String>,
+    /// For the whole call. By default, 60 seconds from when the problem has been formulated.
+    pub time_limit: Option<Duration>,
+    /// In bytes. By default, 2 GiB.
+    pub memory_limit: Option<usize>,
+    /// Where `solve` writes its plan, and `formulate` its space. The write is atomic.
+    pub output: Option<PathBuf>,
+    /// Set this flag from another thread to stop the call.
+    pub cancel: Arc<AtomicBool>,
+    /// Called often, so it must be quick.
+    pub progress: Option<Listener>,
+}
+
+impl Options {
+    /// The budget from now, without the default time limit.
+    pub(crate) fn budget(&self) -> Budget {
+        let mut budget = Budget::default()
+            .with_cancel(self.cancel.clone())
+            .with_memory(self.memory_limit.unwrap_or(DEFAULT_MEMORY));
+        if let Some(listener) = self.progress.clone() {
+            budget =
+                budget.with_progress(move |polya_base::Progress { phase, done, total, unit }| {
+                    listener(Progress { phase, done, total, unit })
+                });
+        }
+        self.time_limit.map_or(budget.clone(), |time| budget.with_time(time))
+    }
+
+    /// `budget`, with the default time limit starting now if no other was set.
+    pub(crate) fn timed(&self, budget: Budget) -> Budget {
+        if self.time_limit.is_some() { budget } else { budget.with_time(DEFAULT_TIME) }
+    }
+}

@@ -1,0 +1,94 @@
+//! A run of the interpreter as part of a report.
+
+use polya_base::{Budget, Number, Sources, count};
+use polya_model::{Interpreter, Measure, Model, Run, Style, Value};
+
+use crate::{Change, Report, Step};
+
+fn float(model: &Model, cost: Number) -> f64 {
+    model.reported_cost(cost).map_or(cost.to_f64() / model.default_cost().to_f64(), Number::to_f64)
+}
+
+/// Fills in the steps and, if the run is a plan, its cost and the doubts about it.
+pub fn describe(model: &Model, sources: &Sources, run: &Run, is_plan: bool, report: &mut Report) {
+    let budget = Budget::default();
+    let interpreter = Interpreter::new(model, &budget);
+    let steps = run.states().zip(&run.transitions).map(|(state, transition)| {
+        let change = |(slot, value): &(usize, Value)| Change {
+            variable: model.slot_name(*slot),
+            from: model.show_slot(*slot, &state[*slot]),
+            to: model.show_slot(*slot, value),
+        };
+        let plain = |(value, code): (&Value, String)| {
+            if matches!(value, Value::Object(_)) {
+                model.show(value, &Measure::Pure, Style::Prose)
+            } else {
+                code
+            }
+        };
+        let step = &transition.step;
+        Step {
+            operator: model[step.operator].name.clone(),
+            args: step
+                .arguments
+                .iter()
+                .zip(model.show_arguments(step, Style::Code))
+                .map(plain)
+                .collect(),
+            text: interpreter.describe(&state, step),
+            cost: float(model, transition.cost),
+            changes: transition.changes.iter().map(change).collect(),
+        }
+    });
+    report.steps = Some(steps.collect());
+    report.cost_unit = model.cost_unit.as_ref().map(|unit| unit.name.clone());
+    let chosen = model.choices.iter().flat_map(|choice| &choice.slots);
+    report.start = chosen
+        .map(|&slot| {
+            format!("{} = {}", model.slot_name(slot), model.show_slot(slot, &run.start[slot]))
+        })
+        .collect();
+    if is_plan {
+        report.plan = Some(
+            run.transitions
+                .iter()
+                .map(|transition| model.show_step(&transition.step, Style::Plan))
+                .collect(),
+        );
+        report.cost = Some(float(model, run.cost));
+        report.cost_exact = model
+            .reported_cost(run.cost)
+            .filter(|cost| !cost.is_whole() || cost.numerator() >= 1 << 53)
+            .map(Number::fraction);
+        report.doubts.extend(polya_audit::against_advice(model, sources, run, &budget));
+    }
+}
+
+fn is_unit_cost(model: &Model, run: &Run) -> bool {
+    model.cost_unit.is_none()
+        && run.transitions.iter().all(|transition| transition.cost == Number::ONE)
+}
+
+/// `8 steps`, or `5 steps, costing 17 min`.
+pub fn size(model: &Model, run: &Run) -> String {
+    let steps = count(run.transitions.len() as u64, "step");
+    if is_unit_cost(model, run) {
+        steps
+    } else {
+        format!("{steps}, costing {}", model.show_cost(run.cost))
+    }
+}
+
+/// The plan in the planning competitions' format.
+pub fn plan_file(model: &Model, run: &Run) -> String {
+    let steps: String = run
+        .transitions
+        .iter()
+        .map(|transition| model.show_step(&transition.step, Style::Plan) + "\n")
+        .collect();
+    format!(
+        "{steps}; cost = {} ({} cost)\n",
+        float(model, run.cost),
+        if is_unit_cost(model, run) { "unit" } else { "general" }
+    )
+}

@@ -1,0 +1,116 @@
+//! `polya solve`.
+
+use polya_audit::{path_to, quote};
+use polya_base::{Limit, count, join_and};
+use polya_search::{Answer, Method, Solution};
+
+use crate::load::Loaded;
+use crate::report::Halt;
+use crate::{Input, Options, Report, Status, files, plan};
+
+/// Finds a cheapest plan, or proves that there is none.
+pub fn solve(input: &Input, options: &Options) -> Report {
+    Report::of(options, |report| {
+        let method = method(options)?;
+        let loaded = Loaded::new(input, options, report)?;
+        let model = loaded.model(options, report)?;
+        let Solution { answer, expanded, method } =
+            polya_search::solve(&model, method, &loaded.budget);
+        (report.expanded, report.method) = (expanded, Some(method.name().into()));
+        let states = count(expanded, "state");
+        let scope =
+            if report.understood.is_empty() { "" } else { " for the problem as understood" };
+        (report.status, report.message) = match answer {
+            Answer::Plan { run, optimal, limit } => {
+                plan::describe(&model, &loaded.sources, &run, true, report);
+                report.optimal = Some(optimal);
+                if let Some(path) = &options.output {
+                    files::write(path, &plan::plan_file(&model, &run)).map_err(Halt::error)?;
+                }
+                let proof = match limit {
+                    _ if run.transitions.is_empty() => "The goal holds at the start.".into(),
+                    _ if optimal => format!("Proved cheapest{scope}."),
+                    Some(limit) => {
+                        format!("Not proved cheapest: {}.", report.note_limit(limit, options))
+                    }
+                    None => "There may be a cheaper plan.".into(),
+                };
+                (Status::Solved, format!("Solved in {}. {proof}", plan::size(&model, &run)))
+            }
+            Answer::Exhausted { illegal_start: Some(rule) } => (
+                Status::Unsolvable,
+                format!(
+                    "No plan exists{scope}: the initial state is illegal by the rule {}.",
+                    quote(&loaded.sources, rule)
+                ),
+            ),
+            Answer::Exhausted { .. } => (
+                Status::Unsolvable,
+                format!(
+                    "No plan exists{scope}: of the {states} that can be reached, none meets the goal."
+                ),
+            ),
+            Answer::GaveUp => {
+                report.limit = Some("incomplete".into());
+                (
+                    Status::Limit,
+                    format!(
+                        "No answer: {} stopped where no step improves the estimate. A plan may exist; try another method.",
+                        method.name()
+                    ),
+                )
+            }
+            Answer::Limit { limit, grounding, unbounded } => {
+                let when = grounding.map_or(format!("after {states}"), |operator| {
+                    format!("while grounding the operator `{operator}`")
+                });
+                (
+                    Status::Limit,
+                    format!(
+                        "No answer: {} {when}.{}",
+                        report.note_limit(limit, options),
+                        remedy(limit, &unbounded)
+                    ),
+                )
+            }
+            Answer::Error { diagnostic, steps } => {
+                report.diagnose(&loaded.sources, [&path_to(&model, &diagnostic, &steps)]);
+                return Err(report.halt_on_errors());
+            }
+            Answer::Disagreement(message) => {
+                return Err(Halt::error(format!(
+                    "This is a bug in polya, so there is no answer: {message}."
+                )));
+            }
+        };
+        Ok(())
+    })
+}
+
+fn remedy(limit: Limit, unbounded: &[String]) -> String {
+    match limit {
+        Limit::Interrupted => String::new(),
+        _ if !unbounded.is_empty() => {
+            format!(
+                " The space may be endless, as no range is declared for {}.",
+                join_and(unbounded.iter().map(|name| format!("`{name}`")))
+            )
+        }
+        Limit::Time => " A plan may still exist: raise --time-limit, or try --any.".into(),
+        Limit::Memory => " A plan may still exist: raise --memory-limit, or try --any.".into(),
+    }
+}
+
+fn method(options: &Options) -> Result<Method, Halt> {
+    let Some(name) = &options.method else {
+        return Ok(if options.any { Method::Any } else { Method::Cheapest });
+    };
+    let plain = |name: &str| name.to_lowercase().replace('*', "star").replace(['-', '_'], "");
+    let found = Method::NAMED.iter().find(|row| plain(row.0) == plain(name));
+    found.map(|row| row.1).ok_or_else(|| {
+        Halt::error(format!(
+            "There is no method called `{name}`. The methods are {}.",
+            join_and(Method::NAMED.map(|row| row.0))
+        ))
+    })
+}

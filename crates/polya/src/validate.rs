@@ -1,0 +1,74 @@
+//! `polya validate`.
+
+use polya_audit::explain;
+use polya_base::Diagnostic;
+use polya_model::{Interpreter, Reason};
+use polya_notation::read_plan;
+
+use crate::load::Loaded;
+use crate::report::Halt;
+use crate::{Input, Options, Report, Status, plan};
+
+/// Replays a plan, and names the first step that fails. The plan has one step a line, or is
+/// the JSON that `solve` gave.
+pub fn validate(input: &Input, plan: &Input, options: &Options) -> Report {
+    Report::of(options, |report| {
+        let text = plan.read()?;
+        let is_json = text.trim_start().starts_with(['{', '[']);
+        let text = if is_json { steps_of_json(&text, plan)? } else { text };
+        let mut loaded = Loaded::new(input, options, report)?;
+        let model = loaded.model(options, report)?;
+        let file = loaded.sources.add(plan.name(), &text);
+        let (sources, lines) = (&loaded.sources, read_plan(&model, &loaded.sources, file));
+        let steps: Vec<_> = lines.iter().map_while(|line| line.1.clone().ok()).collect();
+        let unread = lines.get(steps.len()).and_then(|line| line.1.clone().err());
+        let run = Interpreter::new(&model, &loaded.budget)
+            .replay_from_any_start(&steps, unread.is_none())?;
+        let run = run.ok_or_else(|| Halt::error("The problem has no initial state."))?;
+        let (at, diagnostic) = match (&run.broken, unread) {
+            (Some(broken), _) => (broken.step, explain(&model, sources, &steps, broken)),
+            (None, Some(error)) => (
+                Some(steps.len()),
+                Diagnostic {
+                    message: format!(
+                        "step {} is not a step of this space: {}",
+                        steps.len() + 1,
+                        error.message
+                    ),
+                    ..error
+                },
+            ),
+            (None, None) => {
+                plan::describe(&model, sources, &run, true, report);
+                report.message = format!("The plan is valid: {}.", plan::size(&model, &run));
+                return Ok(());
+            }
+        };
+        plan::describe(&model, sources, &run, false, report);
+        report.failed_step = at.map(|at| at + 1);
+        report.diagnose(sources, [&diagnostic]);
+        if run.broken.is_some_and(|broken| matches!(broken.reason, Reason::Fault(_))) {
+            return Err(report.halt_on_errors());
+        }
+        let line = at
+            .map(|at| format!(" (line {} of {})", sources.place(lines[at].0).line, plan.name()))
+            .filter(|_| !is_json);
+        Err(Halt::With(
+            Status::Failed,
+            format!("The plan is invalid: {}{}.", diagnostic.message, line.unwrap_or_default()),
+        ))
+    })
+}
+
+fn steps_of_json(text: &str, plan: &Input) -> Result<String, Halt> {
+    let json: serde_json::Value = serde_json::from_str(text)
+        .map_err(|error| Halt::error(format!("{} is not valid JSON: {error}.", plan.name())))?;
+    let steps = json
+        .get("plan")
+        .unwrap_or(&json)
+        .as_array()
+        .and_then(|steps| steps.iter().map(|step| step.as_str()).collect::<Option<Vec<_>>>());
+    steps.map(|steps| steps.join("\n")).ok_or_else(|| {
+        Halt::error(format!("{} has no `plan`: a list of steps as strings.", plan.name()))
+    })
+}

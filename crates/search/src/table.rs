@@ -1,0 +1,209 @@
+//! The state table: each state is stored once, and known by its index afterwards.
+
+use polya_base::{Budget, Limit, index_type};
+
+index_type!(StateId);
+
+/// How the table knows what it holds.
+enum Seen {
+    /// Open addressing. A slot has the high half of a state's hash, then its index plus one, so
+    /// most probes, and all growth, never touch the states.
+    Hashed(Vec<u64>),
+    /// One bit for every state that there could be. It cannot give indices.
+    Dense(Vec<u64>),
+}
+
+pub struct StateTable {
+    width: usize,
+    states: Vec<u64>,
+    seen: Seen,
+    /// The size of a dense table in words, if the caller could use one.
+    dense_words: Option<usize>,
+    hashes: Vec<u32>,
+}
+
+fn hash(state: &[u64]) -> u32 {
+    let mix = |hash: u64, word: &u64| {
+        let product = u128::from(hash ^ word) * 0x9E37_79B9_7F4A_7C15;
+        product as u64 ^ (product >> 64) as u64
+    };
+    (mix(state.iter().fold(0x243F_6A88_85A3_08D3, mix), &0) >> 32) as u32
+}
+
+/// Where probing for a hash starts.
+fn home(hash: u32, slots: usize) -> usize {
+    ((u64::from(hash) * slots as u64) >> 32) as usize
+}
+
+pub fn reserve<T>(vector: &mut Vec<T>, more: usize) -> Result<(), Limit> {
+    vector.try_reserve(more).map_err(|_| Limit::Memory)
+}
+
+fn zeroed(words: usize) -> Result<Vec<u64>, Limit> {
+    let mut vector = Vec::new();
+    reserve(&mut vector, words)?;
+    vector.resize(words, 0);
+    Ok(vector)
+}
+
+impl StateTable {
+    pub fn new(width: usize) -> StateTable {
+        StateTable {
+            width,
+            states: Vec::new(),
+            seen: Seen::Hashed(vec![0; 256]),
+            dense_words: None,
+            hashes: Vec::new(),
+        }
+    }
+
+    /// A table that is only asked which states are new, and so may turn into a bit map.
+    pub fn of_new_states(width: usize, bits: u32) -> StateTable {
+        StateTable {
+            dense_words: (width == 1 && bits <= 36).then(|| 1 << bits.saturating_sub(6)),
+            ..StateTable::new(width)
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.states.len() / self.width
+    }
+
+    pub fn state(&self, id: StateId) -> &[u64] {
+        &self.states[id.index() * self.width..][..self.width]
+    }
+
+    /// The states from index `first` on.
+    pub fn since(&self, first: usize) -> &[u64] {
+        &self.states[first * self.width..]
+    }
+
+    /// Makes room for `more` states, for each of which the caller keeps `extra` bytes too.
+    pub fn make_room(&mut self, more: usize, extra: usize, budget: &Budget) -> Result<(), Limit> {
+        let count = self.len() + more;
+        if count >= 1 << 31 {
+            return Err(Limit::Memory);
+        }
+        let (Seen::Hashed(old) | Seen::Dense(old)) = &self.seen;
+        let held = count * (self.width * 8 + extra) + size_of_val(&old[..]);
+        budget.afford(held)?;
+        reserve(&mut self.states, more * self.width)?;
+        let Seen::Hashed(old) = &self.seen else { return Ok(()) };
+        if count * 2 <= old.len() {
+            return Ok(());
+        }
+        let size = (count * 2).next_power_of_two();
+        // A bit map is quicker, so it is taken as soon as clearing it costs little by comparison.
+        if let Some(words) = self
+            .dense_words
+            .filter(|&words| words <= size * 16 && budget.afford(2 * (held + words * 8)).is_ok())
+        {
+            let mut bits = zeroed(words)?;
+            self.states.iter().for_each(|&state| bits[state as usize / 64] |= 1 << (state % 64));
+            self.seen = Seen::Dense(bits);
+            return Ok(());
+        }
+        if let Err(limit) = budget.afford(held + size * 8) {
+            // Rather than stop, let the table fill further.
+            return if count * 8 <= old.len() * 7 { Ok(()) } else { Err(limit) };
+        }
+        let mut slots = zeroed(size)?;
+        for chunk in old.chunks(1 << 20) {
+            budget.check()?;
+            for &slot in chunk.iter().filter(|&&slot| slot != 0) {
+                let mut at = home((slot >> 32) as u32, size);
+                while slots[at] != 0 {
+                    at = (at + 1) & (size - 1);
+                }
+                slots[at] = slot;
+            }
+        }
+        self.seen = Seen::Hashed(slots);
+        Ok(())
+    }
+
+    /// Adds the states of `batch`, for which room has been made, and tells `found` the index of
+    /// each and whether it is new. Not for a table of new states.
+    pub fn insert(&mut self, batch: &[u64], mut found: impl FnMut(usize, StateId, bool)) {
+        let Seen::Hashed(slots) = &mut self.seen else {
+            unreachable!("a dense table has no indices")
+        };
+        self.hashes.clear();
+        self.hashes.extend(batch.chunks_exact(self.width).map(hash));
+        // These loads depend on nothing, so their cache misses overlap; the probes then hit.
+        std::hint::black_box(
+            self.hashes.iter().fold(0, |all, &hash| all ^ slots[home(hash, slots.len())]),
+        );
+        let mut count = self.states.len() / self.width;
+        for (position, (state, &hash)) in
+            batch.chunks_exact(self.width).zip(&self.hashes).enumerate()
+        {
+            let mut at = home(hash, slots.len());
+            loop {
+                let slot = slots[at];
+                if slot == 0 {
+                    count += 1;
+                    slots[at] = u64::from(hash) << 32 | count as u64;
+                    self.states.extend(state.iter().copied());
+                    found(position, StateId::new(count - 1), true);
+                    break;
+                }
+                let id = StateId((slot as u32).wrapping_sub(1));
+                if (slot >> 32) as u32 == hash
+                    && self.states[id.index() * self.width..].iter().zip(state).all(|(a, b)| a == b)
+                {
+                    found(position, id, false);
+                    break;
+                }
+                at = (at + 1) & (slots.len() - 1);
+            }
+        }
+    }
+
+    /// Adds the states of `batch`, and replaces `new` with the positions of those that are new.
+    pub fn insert_new(&mut self, batch: &[u64], new: &mut Vec<u32>) {
+        new.clear();
+        let Seen::Dense(bits) = &mut self.seen else {
+            return self.insert(batch, |position, _, is_new| {
+                new.extend(is_new.then_some(position as u32))
+            });
+        };
+        new.resize(batch.len(), 0);
+        let mut count = 0;
+        // No branch depends on a bit, so the processor can wait for many of them at once.
+        for (position, &state) in batch.iter().enumerate() {
+            let (word, bit) = (&mut bits[state as usize / 64], 1 << (state % 64));
+            new[count] = position as u32;
+            count += usize::from(*word & bit == 0);
+            *word |= bit;
+        }
+        new.truncate(count);
+        self.states.extend(new.iter().map(|&position| batch[position as usize]));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn hashed_and_dense_tables_agree_on_what_is_new() {
+        let budget = Budget::default();
+        let mut tables = [StateTable::new(1), StateTable::of_new_states(1, 20)];
+        let mut reference = std::collections::HashSet::new();
+        for round in 0..200u64 {
+            let batch: Vec<u64> =
+                (0..100).map(|at| (round * 37 + at * at * 811) % (1 << 20) / 3).collect();
+            let expected: Vec<u32> =
+                (0..100).filter(|&at| reference.insert(batch[at as usize])).collect();
+            for table in &mut tables {
+                let mut new = Vec::new();
+                table.make_room(batch.len(), 0, &budget).unwrap();
+                table.insert_new(&batch, &mut new);
+                assert_eq!(new, expected);
+            }
+        }
+        assert!(matches!(tables[1].seen, Seen::Dense(_)));
+        assert_eq!(tables[0].states, tables[1].states);
+    }
+}

@@ -1,0 +1,234 @@
+//! The grounder: chooses each operator's arguments, and runs it symbolically for each choice.
+//!
+//! Arguments are pruned by *probing*: running the operator's requirements with some arguments
+//! unknown. A probe can only rule out choices for which the operator would be cancelled without
+//! an error, so pruning never changes the meaning.
+
+mod sequence;
+mod sparse;
+mod subset;
+
+use polya_base::{Budget, Diagnostic, Progress, count, limits};
+use polya_model::{
+    Advice, Domain, Expr, ExprKind, Interpreter, Model, Operator, OperatorId, Step, Value,
+};
+
+use crate::graph::{CellId, Graph, Node};
+use crate::storage::{Storage, run_of};
+use crate::symbolic::{Executor, Symbolic};
+use crate::{Action, GroundError, Task};
+use sparse::Support;
+
+/// With no more choices than this, trying each is quicker than probing.
+const FEW: usize = 32;
+
+impl<'m> Task<'m> {
+    pub fn ground(original: &'m Model, budget: &Budget) -> Result<Task<'m>, GroundError> {
+        let model = sequence::remember_steps(original, budget)?;
+        let (mut graph, mut cells, mut cell_slots) = (Graph::default(), Vec::new(), Vec::new());
+        let runs: Vec<_> =
+            (0..model.types.len()).map(|ty| run_of(&model, polya_model::TypeId::new(ty))).collect();
+        let mut storage = Vec::new();
+        for (slot, domain) in model.slots.iter().enumerate() {
+            let mut cell = |bounds| {
+                cells.push(bounds);
+                cell_slots.push(slot);
+                (cells.len() <= limits::COLLECTION)
+                    .then(|| graph.insert(Node::Cell(CellId::new(cells.len() - 1)), bounds))
+            };
+            storage.push(Storage::new(&model, &runs, domain, &mut cell).ok_or_else(|| {
+                let signature = model.entry(slot).0;
+                let help = format!(
+                    "use smaller types; a list holds at most {}",
+                    count(limits::UNROLLING as u64, "element")
+                );
+                GroundError::Invalid(
+                    Diagnostic::error(
+                        signature.span,
+                        format!("`{}` makes the state too large", signature.name),
+                    )
+                    .help(help),
+                )
+            })?);
+        }
+        let mut executor = Executor::new(&model, &mut graph, &storage, budget);
+        let legality = executor.requirements(&model.illegal_states, false)?;
+        let mut actions = Vec::new();
+        for (index, operator) in model.operators.iter().enumerate() {
+            let step = Step { operator: OperatorId::new(index), arguments: Vec::new() };
+            let mut grounder = Grounder {
+                executor: &mut executor,
+                operator,
+                step,
+                unknowns: None,
+                supports: Vec::new(),
+                actions: &mut actions,
+            };
+            grounder.run().map_err(|error| match error {
+                GroundError::Limit(limit, _) => {
+                    GroundError::Limit(limit, Some(operator.name.clone()))
+                }
+                invalid => invalid,
+            })?;
+        }
+        Ok(Task {
+            visible_slots: original.slots.len(),
+            model,
+            storage,
+            cell_slots,
+            graph,
+            cells,
+            actions,
+            legality,
+        })
+    }
+}
+
+/// The domain, if its bounds use no parameter; else a wider one, if there is any.
+fn independent(interpreter: Interpreter<'_>, domain: &Domain<Expr>) -> Option<Domain> {
+    let fixed = |bound: &Expr| !bound.walk().any(|part| matches!(part.kind, ExprKind::Local(_)));
+    match domain {
+        _ if domain.try_map(&mut |bound| fixed(bound).then_some(()).ok_or(())).is_ok() => {
+            interpreter.resolve(domain, &[]).ok()
+        }
+        Domain::Range(..) => Some(Domain::Int),
+        _ => None,
+    }
+}
+
+/// Grounds one operator.
+struct Grounder<'g, 'a> {
+    executor: &'g mut Executor<'a>,
+    operator: &'a Operator,
+    /// With the arguments chosen so far.
+    step: Step,
+    /// An unknown for each parameter, if it is worth probing.
+    unknowns: Option<Vec<Symbolic>>,
+    supports: Vec<Support>,
+    actions: &'g mut Vec<Action>,
+}
+
+impl Grounder<'_, '_> {
+    fn interpreter(&self) -> Interpreter<'_> {
+        Interpreter::new(self.executor.model, &self.executor.budget)
+    }
+
+    fn run(&mut self) -> Result<(), GroundError> {
+        let parameters = &self.operator.parameters;
+        let domains: Option<Vec<Domain>> = parameters
+            .iter()
+            .map(|parameter| independent(self.interpreter(), &parameter.domain))
+            .collect();
+        let size = |domain: &Domain| match domain {
+            Domain::Member(ty) => self.executor.model[*ty].members.len(),
+            Domain::Bool => 2,
+            _ => FEW + 1,
+        };
+        if let Some(domains) =
+            domains.filter(|domains| domains.iter().map(size).fold(1, usize::saturating_mul) > FEW)
+        {
+            self.unknowns = domains.iter().map(|domain| self.executor.unknown(domain)).collect();
+            self.supports = self.supports()?;
+        }
+        self.extend()
+    }
+
+    /// Whether the arguments so far, then `next`, rule the operator out whatever the others are.
+    fn rules_out(&mut self, next: Symbolic) -> Result<bool, GroundError> {
+        let Some(mut arguments) = self.unknowns.clone() else { return Ok(false) };
+        for (argument, value) in arguments.iter_mut().zip(&self.step.arguments) {
+            *argument = self.executor.lift(value);
+        }
+        arguments[self.step.arguments.len()] = next;
+        self.executor.rules_out(self.operator, &arguments)
+    }
+
+    /// Tries each value for the next parameter.
+    fn extend(&mut self) -> Result<(), GroundError> {
+        let Some(parameter) = self.operator.parameters.get(self.step.arguments.len()) else {
+            return self.emit();
+        };
+        let model = self.executor.model;
+        let domain = self.interpreter().resolve(&parameter.domain, &self.step.arguments)?;
+        let too_many = || {
+            let message = format!(
+                "`{}` takes more than {}",
+                parameter.name,
+                count(limits::COLLECTION as u64, "value")
+            );
+            GroundError::Invalid(
+                Diagnostic::error(parameter.span, message)
+                    .help("narrow its range, or split the operator into smaller steps"),
+            )
+        };
+        if let Domain::Set(element) = &domain {
+            return self.subsets(&element.values(model).ok_or_else(too_many)?);
+        }
+        let values =
+            self.supported(&domain).or_else(|| domain.values(model)).ok_or_else(too_many)?;
+        values.into_iter().try_for_each(|value| self.choose(value))
+    }
+
+    fn choose(&mut self, value: Value) -> Result<(), GroundError> {
+        self.executor.spend(1)?;
+        // A probe pays when it may save two more loops; for one, it costs as much as the loop.
+        if self.operator.parameters.len() - self.step.arguments.len() > 2
+            && self.supports.is_empty()
+        {
+            let next = self.executor.lift(&value);
+            if self.rules_out(next)? {
+                return Ok(());
+            }
+        }
+        self.step.arguments.push(value);
+        let result = polya_base::deep(|| self.extend());
+        self.step.arguments.pop();
+        result
+    }
+
+    fn emit(&mut self) -> Result<(), GroundError> {
+        let Some(mut action) = self.executor.action(&self.step)? else { return Ok(()) };
+        if self.actions.len() == limits::GROUND_OPERATORS {
+            let message = format!(
+                "`{}` takes the space past {}",
+                self.operator.name,
+                count(limits::GROUND_OPERATORS as u64, "ground operator")
+            );
+            let help =
+                "bound a set with `require len(s) <= n`, or split the operator into smaller steps";
+            return Err(GroundError::Invalid(
+                Diagnostic::error(self.operator.span, message).help(help),
+            ));
+        }
+        action.rank = self.rank();
+        self.executor.held += action.bytes();
+        self.actions.push(action);
+        if self.actions.len().is_multiple_of(1024) {
+            self.executor.budget.report(Progress {
+                phase: "grounding",
+                done: self.actions.len() as u64,
+                total: None,
+                unit: "operators",
+            });
+        }
+        Ok(())
+    }
+
+    /// What the advice about single steps says of this one.
+    fn rank(&self) -> i32 {
+        let matches = |sequence: &polya_model::Sequence| {
+            i32::from(
+                self.interpreter()
+                    .ends_with(std::slice::from_ref(&self.step), sequence)
+                    .unwrap_or(false),
+            )
+        };
+        let rank = |advice: &Advice| match advice {
+            Advice::Avoid(sequence) => matches(sequence),
+            Advice::Prefer(sequence) => -matches(sequence),
+            Advice::Order(better, worse) => matches(worse) - matches(better),
+            _ => 0,
+        };
+        self.executor.model.advice.iter().map(rank).sum()
+    }
+}

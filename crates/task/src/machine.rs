@@ -1,0 +1,377 @@
+//! Runs flat code.
+//!
+//! Each register has one *lane* for each state of a batch, and an instruction works on all the
+//! lanes at once. That spreads the cost of decoding it over the batch, and lets the compiler use
+//! vector instructions. With one lane, the same code is an ordinary interpreter.
+
+use std::array::from_fn;
+
+use polya_base::Number;
+
+use crate::compile::code::{Code, Exact, Instruction, Program, Term};
+use crate::graph::Op;
+use crate::{ActionId, Compiled, Cost, Edge, Rating, StateSpace, Successors, Trap, Verdict};
+
+pub(crate) const WIDE: usize = 32;
+/// Fewer states than this are quicker one at a time.
+const WORTH_WIDE: usize = 5;
+
+/// One bit for each lane.
+type Mask = u32;
+
+/// A [`Compiled`] query as a state space.
+pub struct Machine<'c, C> {
+    compiled: &'c Compiled,
+    narrow: Lanes<1>,
+    /// Made when first needed.
+    wide: Option<Lanes<WIDE>>,
+    sparse: bool,
+    cost: std::marker::PhantomData<C>,
+}
+
+impl<'c, C: Cost> Machine<'c, C> {
+    /// `None` unless `C` is whole exactly when the query has a cost step.
+    pub fn new(compiled: &'c Compiled) -> Option<Self> {
+        let machine = || Machine {
+            compiled,
+            narrow: Lanes::new(compiled),
+            wide: None,
+            sparse: compiled.index.is_sparse(),
+            cost: Default::default(),
+        };
+        (C::WHOLE == compiled.cost_step().is_some()).then(machine)
+    }
+
+    /// What a cost comes to in the Model's base units.
+    pub fn worth(&self, cost: C) -> Option<Number> {
+        cost.to_number()?.checked_mul(self.compiled.cost_step().unwrap_or(Number::ONE))
+    }
+}
+
+impl<C: Cost> StateSpace for Machine<'_, C> {
+    type Cost = C;
+
+    fn width(&self) -> usize {
+        self.compiled.layout.used.len()
+    }
+
+    fn bits(&self) -> u32 {
+        self.compiled.layout.used[0]
+    }
+
+    fn starts(&self) -> &[u64] {
+        &self.compiled.starts
+    }
+
+    fn uniform_cost(&self) -> Option<C> {
+        let cost = self.compiled.uniform_cost?.checked_div(self.compiled.cost_step()?)?;
+        Some(C::from_parts(cost.numerator(), cost.denominator()))
+    }
+
+    fn has_estimate(&self) -> bool {
+        self.compiled.has_estimate
+    }
+
+    fn expand(&mut self, batch: &[u64], out: &mut Successors<C>) -> Result<(), Trap> {
+        let (compiled, width) = (self.compiled, self.width());
+        out.states.clear();
+        out.edges.clear();
+        for (at, chunk) in batch.chunks(WIDE * width).enumerate() {
+            if self.sparse || chunk.len() < WORTH_WIDE * width {
+                chunk.chunks(width).enumerate().try_for_each(|(lane, state)| {
+                    self.narrow.expand(compiled, state, at * WIDE + lane, out)
+                })?;
+            } else {
+                self.wide.get_or_insert_with(|| Lanes::new(compiled)).expand(
+                    compiled,
+                    chunk,
+                    at * WIDE,
+                    out,
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    fn judge(&mut self, batch: &[u64], out: &mut Vec<Verdict>) -> Result<(), Trap> {
+        let (compiled, width) = (self.compiled, self.width());
+        for (at, chunk) in batch.chunks(WIDE * width).enumerate() {
+            if chunk.len() < WORTH_WIDE * width {
+                chunk.chunks(width).enumerate().try_for_each(|(lane, state)| {
+                    self.narrow.judge(compiled, state, at * WIDE + lane, out)
+                })?;
+            } else {
+                self.wide.get_or_insert_with(|| Lanes::new(compiled)).judge(
+                    compiled,
+                    chunk,
+                    at * WIDE,
+                    out,
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    fn rate(&mut self, state: &[u64]) -> Rating<C> {
+        let (program, ([above, below], objections)) = &self.compiled.rating;
+        let running = self.narrow.load(state);
+        if self.narrow.run(&self.compiled.code, program, running).is_err() {
+            return Rating { estimate: C::ZERO, objections: 0 };
+        }
+        let get = |register: &u32| self.narrow.registers[*register as usize][0];
+        Rating {
+            estimate: C::from_parts(get(above), get(below)).max(C::ZERO),
+            objections: get(objections) as u32,
+        }
+    }
+
+    fn rank(&self, action: ActionId) -> i32 {
+        self.compiled.ranks[action.index()]
+    }
+}
+
+struct Lanes<const N: usize> {
+    registers: Vec<[i64; N]>,
+    /// Each word of the states.
+    words: Vec<[u64; N]>,
+    candidates: Vec<u32>,
+}
+
+#[inline(always)]
+fn mask<const N: usize>(truths: &[i64; N]) -> Mask {
+    truths.iter().enumerate().fold(0, |mask, (lane, &truth)| mask | (truth as Mask & 1) << lane)
+}
+
+/// The lanes whose bits are set.
+#[inline(always)]
+fn lanes(mut mask: Mask) -> impl ExactSizeIterator<Item = usize> {
+    (0..mask.count_ones()).map(move |_| {
+        let lane = mask.trailing_zeros();
+        mask &= mask - 1;
+        lane as usize
+    })
+}
+
+#[inline(always)]
+fn binary<const N: usize>(op: Op, a: &[i64; N], b: &[i64; N]) -> [i64; N] {
+    #[inline(always)]
+    fn each<const N: usize>(a: &[i64; N], b: &[i64; N], op: impl Fn(i64, i64) -> i64) -> [i64; N] {
+        from_fn(|lane| op(a[lane], b[lane]))
+    }
+    let rounds_up = |a: i64, b: i64| a.wrapping_rem(b) != 0 && (a < 0) != (b < 0);
+    match op {
+        Op::Add => each(a, b, i64::wrapping_add),
+        Op::Subtract => each(a, b, i64::wrapping_sub),
+        Op::Multiply => each(a, b, i64::wrapping_mul),
+        Op::Divide | Op::FloorDivide => {
+            each(
+                a,
+                b,
+                |a, b| if b == 0 { 0 } else { a.wrapping_div(b) - i64::from(rounds_up(a, b)) },
+            )
+        }
+        Op::Modulo => {
+            each(
+                a,
+                b,
+                |a, b| if b == 0 { 0 } else { a.wrapping_rem(b) + b * i64::from(rounds_up(a, b)) },
+            )
+        }
+        Op::Min => each(a, b, i64::min),
+        Op::Max => each(a, b, i64::max),
+        Op::Equal => each(a, b, |a, b| (a == b).into()),
+        Op::LessEqual => each(a, b, |a, b| (a <= b).into()),
+        Op::And => each(a, b, |a, b| a & b),
+        Op::Or => each(a, b, |a, b| a | b),
+    }
+}
+
+impl<const N: usize> Lanes<N> {
+    fn new(compiled: &Compiled) -> Self {
+        let registers = compiled.code.registers.iter().map(|&value| [value; N]).collect();
+        Lanes { registers, words: vec![[0; N]; compiled.layout.used.len()], candidates: Vec::new() }
+    }
+
+    /// Takes in up to `N` states, and says which lanes hold them.
+    fn load(&mut self, batch: &[u64]) -> Mask {
+        let width = self.words.len();
+        for (lane, state) in batch.chunks_exact(width).enumerate() {
+            self.words.iter_mut().zip(state).for_each(|(word, &value)| word[lane] = value);
+        }
+        Mask::MAX >> (Mask::BITS as usize - batch.len() / width)
+    }
+
+    /// The lanes that reach the end of the program; or else those that meet an error.
+    #[inline(always)]
+    fn run(&mut self, code: &Code, program: &Program, mut running: Mask) -> Result<Mask, Mask> {
+        let mut next = program.start;
+        while next < program.end {
+            let get = |register: u32| &self.registers[register as usize];
+            next += 1;
+            let (to, value) = match code.instructions[next as usize - 1] {
+                Instruction::Load(to, field) => {
+                    let field = code.fields[field as usize];
+                    let words = &self.words[field.word as usize];
+                    (to, from_fn(|lane| field.get(words[lane])))
+                }
+                Instruction::Not(to, a) => (to, binary(Op::Subtract, &[1; N], get(a))),
+                Instruction::Binary(op, to, a, b) => (to, binary(op, get(a), get(b))),
+                Instruction::Checked(op, to, a, b) => {
+                    let checked = [
+                        (Op::Add, i64::checked_add as fn(i64, i64) -> Option<i64>),
+                        (Op::Subtract, i64::checked_sub),
+                    ];
+                    let checked = checked
+                        .iter()
+                        .find(|row| row.0 == op)
+                        .map_or(i64::checked_mul as fn(i64, i64) -> Option<i64>, |row| row.1);
+                    let value: [i64; N] =
+                        from_fn(|lane| checked(get(a)[lane], get(b)[lane]).unwrap_or(i64::MIN));
+                    match running & mask(&binary(Op::Equal, &value, &[i64::MIN; N])) {
+                        0 => (to, value),
+                        failed => return Err(failed),
+                    }
+                }
+                Instruction::IfElse(to, condition, yes, no) => {
+                    let (condition, yes, no) = (get(condition), get(yes), get(no));
+                    (
+                        to,
+                        from_fn(|lane| {
+                            no[lane] ^ (yes[lane] ^ no[lane]) & condition[lane].wrapping_neg()
+                        }),
+                    )
+                }
+                Instruction::Select(to, index, first, count) => {
+                    let (index, options) =
+                        (get(index), &code.options[first as usize..][..count as usize]);
+                    (
+                        to,
+                        from_fn(|lane| {
+                            get(options[index[lane].clamp(0, i64::from(count) - 1) as usize])[lane]
+                        }),
+                    )
+                }
+                Instruction::Exact(index) => {
+                    lanes(running).try_for_each(|lane| {
+                        self.exact(&code.exact[index as usize], lane).ok_or((1 as Mask) << lane)
+                    })?;
+                    continue;
+                }
+                Instruction::Require(truth) => {
+                    running &= mask(get(truth));
+                    if running == 0 {
+                        break;
+                    }
+                    continue;
+                }
+                Instruction::Fault(truth) => match running & mask(get(truth)) {
+                    0 => continue,
+                    failed => return Err(failed),
+                },
+                Instruction::Repeat(changed, start) => {
+                    if running & mask(get(changed)) != 0 {
+                        next = start;
+                    }
+                    continue;
+                }
+            };
+            self.registers[to as usize] = value;
+        }
+        Ok(running)
+    }
+
+    #[inline(never)]
+    fn exact(&mut self, Exact { op, operands, result }: &Exact, lane: usize) -> Option<()> {
+        let get = |register: u32| self.registers[register as usize][lane];
+        let [a, b] = operands.map(|term| match term {
+            Term::Constant(value) => Some(value),
+            Term::Scaled(register, step) => Number::whole(get(register))?.checked_mul(step),
+            Term::Fraction(above, below) => Number::ratio(get(above).into(), get(below).into()),
+        });
+        let value = op.apply(a?, b?)?;
+        let mut set = |register: u32, value: i64| self.registers[register as usize][lane] = value;
+        match *result {
+            Term::Scaled(register, step) => set(register, value.floor_div(step)?.numerator()),
+            Term::Fraction(above, below) => {
+                set(above, value.numerator());
+                set(below, value.denominator());
+            }
+            Term::Constant(_) => {}
+        }
+        Some(())
+    }
+
+    fn expand<C: Cost>(
+        &mut self,
+        compiled: &Compiled,
+        batch: &[u64],
+        offset: usize,
+        out: &mut Successors<C>,
+    ) -> Result<(), Trap> {
+        let trap = |failed: Mask, action| Trap {
+            source: offset + failed.trailing_zeros() as usize,
+            action,
+        };
+        let (all, width) = (self.load(batch), self.words.len());
+        compiled.index.candidates(batch.chunks_exact(width), &mut self.candidates);
+        self.run(&compiled.code, &compiled.prologue, all).map_err(|failed| trap(failed, None))?;
+        for at in 0..self.candidates.len() {
+            let routine = &compiled.routines[self.candidates[at] as usize];
+            let applies = self
+                .run(&compiled.code, &routine.program, all)
+                .map_err(|failed| trap(failed, Some(routine.action)))?;
+            if applies == 0 {
+                continue;
+            }
+            let stores =
+                &compiled.stores[routine.stores.start as usize..routine.stores.end as usize];
+            if let [mut words] = self.words[..] {
+                for &(field, register) in stores {
+                    let values = &self.registers[register as usize];
+                    words = from_fn(|lane| field.set(words[lane], values[lane]));
+                }
+                out.states.extend(lanes(applies).map(|lane| words[lane % N]));
+            } else {
+                for lane in lanes(applies) {
+                    let start = out.states.len();
+                    out.states.extend_from_slice(&batch[lane * width..][..width]);
+                    for &(field, register) in stores {
+                        let word = &mut out.states[start + field.word as usize];
+                        *word = field.set(*word, self.registers[register as usize][lane % N]);
+                    }
+                }
+            }
+            let [above, below] = routine.cost.map(|register| &self.registers[register as usize]);
+            let edge = |lane: usize| Edge {
+                source: (offset + lane) as u32,
+                action: routine.action,
+                cost: C::from_parts(above[lane % N], below[lane % N]),
+            };
+            out.edges.extend(lanes(applies).map(edge));
+        }
+        Ok(())
+    }
+
+    fn judge(
+        &mut self,
+        compiled: &Compiled,
+        batch: &[u64],
+        offset: usize,
+        out: &mut Vec<Verdict>,
+    ) -> Result<(), Trap> {
+        let trap =
+            |failed: Mask| Trap { source: offset + failed.trailing_zeros() as usize, action: None };
+        let all = self.load(batch);
+        let legal = self.run(&compiled.code, &compiled.legality, all).map_err(trap)?;
+        let goals = if legal == 0 {
+            0
+        } else {
+            self.run(&compiled.code, &compiled.goal, legal).map_err(trap)?
+        };
+        out.extend(lanes(all).map(|lane| {
+            [Verdict::Illegal, Verdict::Open, Verdict::Goal]
+                [((legal >> lane & 1) + (goals >> lane & 1)) as usize]
+        }));
+        Ok(())
+    }
+}
