@@ -42,13 +42,13 @@ pub fn run<S: StateSpace>(
     let (width, zero) = (space.width(), S::Cost::ZERO);
     let newest_first = matches!(order, Order::DepthFirst | Order::Deepening);
     let reopens = !matches!(order, Order::Greedy | Order::DepthFirst);
-    let mut tree = Tree::new(StateTable::new(width));
+    let mut tree = Tree::new(StateTable::new(width, space.bits()));
     let mut frontier: BTreeMap<Priority<S::Cost>, VecDeque<StateId>> = BTreeMap::new();
     let (mut costs, mut closed): (Vec<S::Cost>, Vec<bool>) = Default::default();
     let mut successors = Successors { states: space.starts().to_vec(), edges: Vec::new() };
     let (mut ids, mut batch, mut verdicts, mut reached) =
         (Vec::<(StateId, S::Cost)>::new(), Vec::new(), Vec::new(), Vec::new());
-    let (mut turned_away, mut queued) = (None, 0);
+    let (mut found, mut turned_away, mut queued) = (Vec::new(), None, 0);
     loop {
         let more = successors.states.len() / width;
         let budget = meter.budget.holding(
@@ -56,15 +56,18 @@ pub fn run<S: StateSpace>(
         );
         tree.make_room(more, size_of::<S::Cost>() + 1, &budget)?;
         reserve(&mut costs, more).and(reserve(&mut closed, more))?;
-        let mut overflow = false;
-        tree.table.insert(&successors.states, |at, id, is_new| {
+        found.clear();
+        tree.table.insert(&successors.states, |_, id, _| found.push(id));
+        for (at, &id) in found.iter().enumerate() {
             let edge = successors.edges.get(at);
-            let (parent, cost) = edge.map_or((ROOT, Some(zero)), |edge| {
-                (ids[edge.source as usize].0, ids[edge.source as usize].1.plus(edge.cost))
-            });
-            overflow |= cost.is_none();
-            let cost = cost.unwrap_or(zero);
-            if is_new {
+            let (parent, cost) = match edge {
+                Some(edge) => {
+                    let (parent, cost) = ids[edge.source as usize];
+                    (parent, cost.plus(edge.cost).ok_or(Ending::CostOverflow)?)
+                }
+                None => (ROOT, zero),
+            };
+            if id.index() == costs.len() {
                 tree.parents.push(parent);
                 costs.push(cost);
                 closed.push(false);
@@ -72,12 +75,9 @@ pub fn run<S: StateSpace>(
                 (tree.parents[id.index()], costs[id.index()], closed[id.index()]) =
                     (parent, cost, false);
             } else {
-                return;
+                continue;
             }
             reached.push((id, edge.map(|edge| edge.action)));
-        });
-        if overflow {
-            return Err(Ending::CostOverflow);
         }
         if newest_first {
             reached.sort_by_key(|&(_, action)| {

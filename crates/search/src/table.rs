@@ -19,6 +19,8 @@ pub struct StateTable {
     seen: Seen,
     /// The size of a dense table in words, if the caller could use one.
     dense_words: Option<usize>,
+    /// Whether equal hashes mean equal states.
+    exact: bool,
     hashes: Vec<u32>,
 }
 
@@ -28,6 +30,17 @@ fn hash(state: &[u64]) -> u32 {
         product as u64 ^ (product >> 64) as u64
     };
     (mix(state.iter().fold(0x243F_6A88_85A3_08D3, mix), &0) >> 32) as u32
+}
+
+/// A hash that differs for every state of at most 32 bits, as each step can be undone.
+fn exact_hash(state: u64) -> u32 {
+    let mixed = (state as u32).wrapping_mul(0x9E37_79B1);
+    (mixed ^ mixed >> 15).wrapping_mul(0x85EB_CA6B)
+}
+
+/// Makes loads that nothing waits for, so that their cache misses overlap and later ones hit.
+fn touch(loads: impl Iterator<Item = u64>) {
+    std::hint::black_box(loads.fold(0, |all, word| all ^ word));
 }
 
 /// Where probing for a hash starts.
@@ -47,12 +60,13 @@ fn zeroed(words: usize) -> Result<Vec<u64>, Limit> {
 }
 
 impl StateTable {
-    pub fn new(width: usize) -> StateTable {
+    pub fn new(width: usize, bits: u32) -> StateTable {
         StateTable {
             width,
             states: Vec::new(),
             seen: Seen::Hashed(vec![0; 256]),
             dense_words: None,
+            exact: width == 1 && bits <= 32,
             hashes: Vec::new(),
         }
     }
@@ -61,7 +75,7 @@ impl StateTable {
     pub fn of_new_states(width: usize, bits: u32) -> StateTable {
         StateTable {
             dense_words: (width == 1 && bits <= 36).then(|| 1 << bits.saturating_sub(6)),
-            ..StateTable::new(width)
+            ..StateTable::new(width, bits)
         }
     }
 
@@ -129,11 +143,18 @@ impl StateTable {
             unreachable!("a dense table has no indices")
         };
         self.hashes.clear();
-        self.hashes.extend(batch.chunks_exact(self.width).map(hash));
-        // These loads depend on nothing, so their cache misses overlap; the probes then hit.
-        std::hint::black_box(
-            self.hashes.iter().fold(0, |all, &hash| all ^ slots[home(hash, slots.len())]),
+        self.hashes.extend(
+            batch
+                .chunks_exact(self.width)
+                .map(|state| if self.exact { exact_hash(state[0]) } else { hash(state) }),
         );
+        let first_slots = || self.hashes.iter().map(|&hash| slots[home(hash, slots.len())]);
+        touch(first_slots());
+        if !self.exact {
+            let state =
+                |slot: u64| self.states.get((slot as u32).saturating_sub(1) as usize * self.width);
+            touch(first_slots().map(|slot| state(slot).copied().unwrap_or(0)));
+        }
         let mut count = self.states.len() / self.width;
         for (position, (state, &hash)) in
             batch.chunks_exact(self.width).zip(&self.hashes).enumerate()
@@ -149,9 +170,10 @@ impl StateTable {
                     break;
                 }
                 let id = StateId((slot as u32).wrapping_sub(1));
-                if (slot >> 32) as u32 == hash
-                    && self.states[id.index() * self.width..].iter().zip(state).all(|(a, b)| a == b)
-                {
+                let same = || {
+                    self.states[id.index() * self.width..].iter().zip(state).all(|(a, b)| a == b)
+                };
+                if (slot >> 32) as u32 == hash && (self.exact || same()) {
                     found(position, id, false);
                     break;
                 }
@@ -170,7 +192,7 @@ impl StateTable {
         };
         new.resize(batch.len(), 0);
         let mut count = 0;
-        // No branch depends on a bit, so the processor can wait for many of them at once.
+        touch(batch.iter().map(|&state| bits[state as usize / 64]));
         for (position, &state) in batch.iter().enumerate() {
             let (word, bit) = (&mut bits[state as usize / 64], 1 << (state % 64));
             new[count] = position as u32;
@@ -187,9 +209,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn hashed_and_dense_tables_agree_on_what_is_new() {
+    fn every_kind_of_table_agrees_on_what_is_new() {
         let budget = Budget::default();
-        let mut tables = [StateTable::new(1), StateTable::of_new_states(1, 20)];
+        let mut tables =
+            [StateTable::new(1, 64), StateTable::of_new_states(1, 20), StateTable::new(1, 20)];
         let mut reference = std::collections::HashSet::new();
         for round in 0..200u64 {
             let batch: Vec<u64> =

@@ -4,8 +4,6 @@
 //! lanes at once. That spreads the cost of decoding it over the batch, and lets the compiler use
 //! vector instructions. With one lane, the same code is an ordinary interpreter.
 
-use std::array::from_fn;
-
 use polya_base::Number;
 
 use crate::compile::code::{Code, Exact, Instruction, Program, Term};
@@ -152,38 +150,58 @@ fn lanes(mut mask: Mask) -> impl ExactSizeIterator<Item = usize> {
     })
 }
 
+/// `std::array::from_fn`, but sure to be inlined, so that its loop is vectorised.
 #[inline(always)]
-fn binary<const N: usize>(op: Op, a: &[i64; N], b: &[i64; N]) -> [i64; N] {
-    #[inline(always)]
-    fn each<const N: usize>(a: &[i64; N], b: &[i64; N], op: impl Fn(i64, i64) -> i64) -> [i64; N] {
-        from_fn(|lane| op(a[lane], b[lane]))
+fn from_fn<T: Copy + Default, const N: usize>(value: impl Fn(usize) -> T) -> [T; N] {
+    let mut values = [T::default(); N];
+    for (lane, slot) in values.iter_mut().enumerate() {
+        *slot = value(lane);
     }
+    values
+}
+
+/// Each arm writes its own result: one shared write would cost a copy of every register.
+#[inline(always)]
+fn binary<const N: usize>(registers: &mut [[i64; N]], op: Op, [to, a, b]: [u32; 3]) {
+    #[inline(always)]
+    fn each<const N: usize>(
+        registers: &mut [[i64; N]],
+        [to, a, b]: [usize; 3],
+        op: impl Fn(i64, i64) -> i64,
+    ) {
+        let (a, b) = (&registers[a], &registers[b]);
+        registers[to] = from_fn(|lane| op(a[lane], b[lane]));
+    }
+    let at = [to as usize, a as usize, b as usize];
     let rounds_up = |a: i64, b: i64| a.wrapping_rem(b) != 0 && (a < 0) != (b < 0);
     match op {
-        Op::Add => each(a, b, i64::wrapping_add),
-        Op::Subtract => each(a, b, i64::wrapping_sub),
-        Op::Multiply => each(a, b, i64::wrapping_mul),
-        Op::Divide | Op::FloorDivide => {
-            each(
-                a,
-                b,
-                |a, b| if b == 0 { 0 } else { a.wrapping_div(b) - i64::from(rounds_up(a, b)) },
-            )
-        }
-        Op::Modulo => {
-            each(
-                a,
-                b,
-                |a, b| if b == 0 { 0 } else { a.wrapping_rem(b) + b * i64::from(rounds_up(a, b)) },
-            )
-        }
-        Op::Min => each(a, b, i64::min),
-        Op::Max => each(a, b, i64::max),
-        Op::Equal => each(a, b, |a, b| (a == b).into()),
-        Op::LessEqual => each(a, b, |a, b| (a <= b).into()),
-        Op::And => each(a, b, |a, b| a & b),
-        Op::Or => each(a, b, |a, b| a | b),
+        Op::Add => each(registers, at, i64::wrapping_add),
+        Op::Subtract => each(registers, at, i64::wrapping_sub),
+        Op::Multiply => each(registers, at, i64::wrapping_mul),
+        Op::Divide | Op::FloorDivide => each(registers, at, |a, b| {
+            if b == 0 { 0 } else { a.wrapping_div(b) - i64::from(rounds_up(a, b)) }
+        }),
+        Op::Modulo => each(registers, at, |a, b| {
+            if b == 0 { 0 } else { a.wrapping_rem(b) + b * i64::from(rounds_up(a, b)) }
+        }),
+        Op::Min => each(registers, at, i64::min),
+        Op::Max => each(registers, at, i64::max),
+        Op::Equal => each(registers, at, |a, b| (a == b).into()),
+        Op::LessEqual => each(registers, at, |a, b| (a <= b).into()),
+        Op::And => each(registers, at, |a, b| a & b),
+        Op::Or => each(registers, at, |a, b| a | b),
     }
+}
+
+/// The result, or `i64::MIN`, which no number uses, on overflow.
+#[inline(always)]
+fn checked(op: Op, a: i64, b: i64) -> i64 {
+    let result = match op {
+        Op::Add => a.checked_add(b),
+        Op::Subtract => a.checked_sub(b),
+        _ => a.checked_mul(b),
+    };
+    result.unwrap_or(i64::MIN)
 }
 
 impl<const N: usize> Lanes<N> {
@@ -208,74 +226,59 @@ impl<const N: usize> Lanes<N> {
         while next < program.end {
             let get = |register: u32| &self.registers[register as usize];
             next += 1;
-            let (to, value) = match code.instructions[next as usize - 1] {
+            let mut failed = 0;
+            match code.instructions[next as usize - 1] {
                 Instruction::Load(to, field) => {
                     let field = code.fields[field as usize];
                     let words = &self.words[field.word as usize];
-                    (to, from_fn(|lane| field.get(words[lane])))
+                    self.registers[to as usize] = from_fn(|lane| field.get(words[lane]));
                 }
-                Instruction::Not(to, a) => (to, binary(Op::Subtract, &[1; N], get(a))),
-                Instruction::Binary(op, to, a, b) => (to, binary(op, get(a), get(b))),
+                Instruction::Not(to, a) => {
+                    let a = get(a);
+                    self.registers[to as usize] = from_fn(|lane| a[lane] ^ 1);
+                }
+                Instruction::Binary(op, to, a, b) => binary(&mut self.registers, op, [to, a, b]),
                 Instruction::Checked(op, to, a, b) => {
-                    let checked = [
-                        (Op::Add, i64::checked_add as fn(i64, i64) -> Option<i64>),
-                        (Op::Subtract, i64::checked_sub),
-                    ];
-                    let checked = checked
-                        .iter()
-                        .find(|row| row.0 == op)
-                        .map_or(i64::checked_mul as fn(i64, i64) -> Option<i64>, |row| row.1);
-                    let value: [i64; N] =
-                        from_fn(|lane| checked(get(a)[lane], get(b)[lane]).unwrap_or(i64::MIN));
-                    match running & mask(&binary(Op::Equal, &value, &[i64::MIN; N])) {
-                        0 => (to, value),
-                        failed => return Err(failed),
-                    }
+                    let (a, b) = (get(a), get(b));
+                    let value: [i64; N] = from_fn(|lane| checked(op, a[lane], b[lane]));
+                    failed = mask::<N>(&from_fn(|lane| (value[lane] == i64::MIN).into()));
+                    self.registers[to as usize] = value;
                 }
                 Instruction::IfElse(to, condition, yes, no) => {
                     let (condition, yes, no) = (get(condition), get(yes), get(no));
-                    (
-                        to,
-                        from_fn(|lane| {
-                            no[lane] ^ (yes[lane] ^ no[lane]) & condition[lane].wrapping_neg()
-                        }),
-                    )
+                    self.registers[to as usize] = from_fn(|lane| {
+                        no[lane] ^ (yes[lane] ^ no[lane]) & condition[lane].wrapping_neg()
+                    });
                 }
                 Instruction::Select(to, index, first, count) => {
                     let (index, options) =
                         (get(index), &code.options[first as usize..][..count as usize]);
-                    (
-                        to,
-                        from_fn(|lane| {
-                            get(options[index[lane].clamp(0, i64::from(count) - 1) as usize])[lane]
-                        }),
-                    )
+                    let last = i64::from(count) - 1;
+                    self.registers[to as usize] =
+                        from_fn(|lane| get(options[index[lane].min(last).max(0) as usize])[lane]);
                 }
                 Instruction::Exact(index) => {
-                    lanes(running).try_for_each(|lane| {
-                        self.exact(&code.exact[index as usize], lane).ok_or((1 as Mask) << lane)
-                    })?;
-                    continue;
+                    for lane in lanes(running) {
+                        failed |=
+                            Mask::from(self.exact(&code.exact[index as usize], lane).is_none())
+                                << lane;
+                    }
                 }
                 Instruction::Require(truth) => {
                     running &= mask(get(truth));
                     if running == 0 {
                         break;
                     }
-                    continue;
                 }
-                Instruction::Fault(truth) => match running & mask(get(truth)) {
-                    0 => continue,
-                    failed => return Err(failed),
-                },
-                Instruction::Repeat(changed, start) => {
-                    if running & mask(get(changed)) != 0 {
-                        next = start;
-                    }
-                    continue;
+                Instruction::Fault(truth) => failed = mask(get(truth)),
+                Instruction::Repeat(changed, start) if running & mask(get(changed)) != 0 => {
+                    next = start
                 }
-            };
-            self.registers[to as usize] = value;
+                Instruction::Repeat(..) => {}
+            }
+            if running & failed != 0 {
+                return Err(running & failed);
+            }
         }
         Ok(running)
     }
@@ -328,7 +331,10 @@ impl<const N: usize> Lanes<N> {
             if let [mut words] = self.words[..] {
                 for &(field, register) in stores {
                     let values = &self.registers[register as usize];
-                    words = from_fn(|lane| field.set(words[lane], values[lane]));
+                    words
+                        .iter_mut()
+                        .zip(values)
+                        .for_each(|(word, &value)| *word = field.set(*word, value));
                 }
                 out.states.extend(lanes(applies).map(|lane| words[lane % N]));
             } else {
