@@ -7,7 +7,7 @@ use polya_base::printable;
 use crate::{Report, Step};
 
 /// Sentences longer than this do not push the other steps' changes to the right.
-const SENTENCE_WIDTH: usize = 52;
+const SENTENCE_WIDTH: usize = 72;
 
 fn section(text: &mut String, title: &str, lines: &[String]) -> fmt::Result {
     if !lines.is_empty() {
