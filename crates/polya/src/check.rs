@@ -21,6 +21,7 @@ pub fn check(input: &Input, options: &Options) -> Report {
         }
         let loaded = Loaded::from_text(input, &text, format, options, report)?;
         let models = models(&loaded, options, report)?;
+        let (options, budget) = &options.for_search(&models, &loaded.budget);
         let (mut failed, mut limit) = (false, None::<Limit>);
         let mut note = |report: &mut Report, verdict: Verdict| match verdict {
             Verdict::Passed => Some(true),
@@ -35,7 +36,7 @@ pub fn check(input: &Input, options: &Options) -> Report {
             }
         };
         for model in &models {
-            for finding in run_expects(model, &loaded.sources, &loaded.budget) {
+            for finding in run_expects(model, &loaded.sources, budget) {
                 let (text, passed) = (
                     loaded.sources.snippet(finding.span).to_owned(),
                     note(report, finding.verdict),
@@ -45,7 +46,7 @@ pub fn check(input: &Input, options: &Options) -> Report {
         }
         // The tests all come first, as one endless space would use up the time.
         for model in &models {
-            let (verdict, expanded) = explore(model, &loaded.budget);
+            let (verdict, expanded) = explore(model, budget);
             note(report, verdict);
             report.expanded += expanded;
         }

@@ -6,9 +6,12 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use polya_base::Budget;
+use polya_model::{Domain, Model};
 
 /// A space may be endless, so a search always has limits.
 pub(crate) const DEFAULT_TIME: Duration = Duration::from_secs(60);
+/// For a space whose state has a number with no range, and which is therefore likely to be.
+const UNBOUNDED_TIME: Duration = Duration::from_secs(10);
 pub(crate) const DEFAULT_MEMORY: usize = 2 << 30;
 
 /// What an input is written in.
@@ -60,7 +63,8 @@ pub struct Options {
     pub any: bool,
     /// The search method, such as `breadth-first`.
     pub method: Option<String>,
-    /// For the whole call. By default, 60 seconds from when the problem has been formulated.
+    /// For the whole call. By default, 60 seconds from when the problem has been formulated, or
+    /// 10 if the state has a number with no range.
     pub time_limit: Option<Duration>,
     /// In bytes. By default, 2 GiB.
     pub memory_limit: Option<usize>,
@@ -87,8 +91,29 @@ impl Options {
         self.time_limit.map_or(budget.clone(), |time| budget.with_time(time))
     }
 
+    /// These options and `budget`, with the shorter default time limit if a Model calls for it.
+    pub(crate) fn for_search(&self, models: &[Model], budget: &Budget) -> (Options, Budget) {
+        if self.time_limit.is_some() || models.iter().flat_map(|model| &model.slots).all(is_bounded)
+        {
+            return (self.clone(), budget.clone());
+        }
+        (
+            Options { time_limit: Some(UNBOUNDED_TIME), ..self.clone() },
+            budget.clone().with_time(UNBOUNDED_TIME),
+        )
+    }
+
     /// `budget`, with the default time limit starting now if no other was set.
     pub(crate) fn timed(&self, budget: Budget) -> Budget {
         if self.time_limit.is_some() { budget } else { budget.with_time(DEFAULT_TIME) }
+    }
+}
+
+fn is_bounded(domain: &Domain) -> bool {
+    match domain {
+        Domain::Int | Domain::Number(_) => false,
+        Domain::Optional(inner) | Domain::List(inner, _) => is_bounded(inner),
+        Domain::Tuple(parts) => parts.iter().all(is_bounded),
+        _ => true,
     }
 }

@@ -234,7 +234,7 @@ impl Report {
             Limit::Memory => (
                 "memory",
                 format!(
-                    "the memory limit of {} MiB was reached",
+                    "memory (at most {} MiB) ran out",
                     options.memory_limit.unwrap_or(DEFAULT_MEMORY) >> 20
                 ),
             ),

@@ -14,8 +14,8 @@ pub fn solve(input: &Input, options: &Options) -> Report {
         let method = method(options)?;
         let loaded = Loaded::new(input, options, report)?;
         let model = loaded.model(options, report)?;
-        let Solution { answer, expanded, method } =
-            polya_search::solve(&model, method, &loaded.budget);
+        let (options, budget) = &options.for_search(std::slice::from_ref(&model), &loaded.budget);
+        let Solution { answer, expanded, method } = polya_search::solve(&model, method, budget);
         (report.expanded, report.method) = (expanded, Some(method.name().into()));
         let states = count(expanded, "state");
         let scope =
@@ -92,7 +92,7 @@ fn remedy(limit: Limit, unbounded: &[String]) -> String {
         Limit::Interrupted => String::new(),
         _ if !unbounded.is_empty() => {
             format!(
-                " The space may be endless, as no range is declared for {}.",
+                " The space may be endless, as no range is declared for {}. Declare one, or raise the limit.",
                 join_and(unbounded.iter().map(|name| format!("`{name}`")))
             )
         }

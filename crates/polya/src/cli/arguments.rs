@@ -83,7 +83,7 @@ pub struct Common {
     /// A folder of your own spaces
     #[arg(long, value_name = "DIR", env = "POLYA_LIBRARY")]
     library: Option<OsString>,
-    /// `none` for no limit [default: 60, not counting a model's time]
+    /// `none` for no limit [default: 60, or 10 if a state variable has no range; a model's time is extra]
     #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = "Limits")]
     time_limit: Option<Duration>,
     /// Such as 500M or 8G [default: 2G]
