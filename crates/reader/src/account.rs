@@ -40,12 +40,14 @@ pub fn account(page: &Page<'_>) -> Account {
         let is_story = !sentence.touches_problem()
             && !sentence.refers()
             && !sentence.legislates()
-            && (index < first_fact
-                || sentence.loose().all(|at| sentence.role(at) == Role::Unknown));
+            && (index < first_fact || sentence.is_heading());
         let before = account.unexplained.len();
         let mut set_aside = is_story && sentence.loose().next().is_some();
         for range in sentence.clauses().into_iter().filter(|_| !is_story) {
             let clause = sentence.part(range.clone());
+            if index > first_fact {
+                account.unexplained.extend(clause.describes().map(|at| start + range.start + at));
+            }
             for at in clause.loose() {
                 if clause.tolerates(at, index <= first_fact) {
                     set_aside |= clause.role(at) != Role::Act;
@@ -115,6 +117,18 @@ impl<'a> Span<'a> {
         })
     }
 
+    /// An unknown noun that a clause with no known statement attaches to one of the things.
+    fn describes(self) -> Option<usize> {
+        let thing = self.marks.iter().position(|mark| mark.role == Role::Thing)?;
+        let unknown = (thing..self.marks.len()).find(|&at| self.role(at) == Role::Unknown);
+        unknown.filter(|_| !self.is_anchored())
+    }
+
+    /// Whether all that is loose is one unknown word, which is too little to say anything.
+    fn is_heading(self) -> bool {
+        self.loose().count() <= 1 && self.loose().all(|at| self.role(at) == Role::Unknown)
+    }
+
     fn touches_problem(self) -> bool {
         self.marks.iter().any(|mark| matches!(mark.role, Role::Thing | Role::Act | Role::Strict))
     }
@@ -136,7 +150,9 @@ impl<'a> Span<'a> {
     /// Whether the loose word at `at` of this clause cannot be part of a rule.
     fn tolerates(self, at: usize, opening: bool) -> bool {
         let solid = |mark: &&Mark| mark.role != Role::Glue;
+        let is_story = opening && !(self.touches_problem() || self.refers() || self.legislates());
         match self.role(at) {
+            Role::Mild | Role::Unknown if is_story => true,
             // A clause with no subject and no verb is a tag on its neighbour: `one each`.
             Role::Mild | Role::Act if self.marks.iter().filter(solid).count() <= TAG => {
                 !self.tokens.iter().any(|token| token.is("is are can may must has have count"))
@@ -183,7 +199,7 @@ impl<'a> Span<'a> {
             && !self.marks[..at].iter().rev().find(solid).is_some_and(of_problem)
             && !self.marks[at + 1..].iter().find(solid).is_some_and(matters)
             && !self.tokens[..at].last().is_some_and(|token| {
-                token.is("is are be 's or and can may must not it they move moves go goes")
+                token.is("is are be 's or and can may must not it they move moves go goes a an the")
             })
     }
 

@@ -80,7 +80,10 @@ pub fn read(text: &str, library: &Library, embed: Option<Embed<'_>>) -> Result<R
     for family in &families {
         let mut page = Page::new(family, &tokens);
         let words = shortlist::by_words(&page);
-        match attempt(&mut page) {
+        if page.read().is_none() {
+            return Err(declined("the text is too involved for the built-in reader".to_owned()));
+        }
+        match attempt(&page) {
             Ok(reading) => readings.push(reading),
             Err((_, error @ Error::BadData(_))) => return Err(error),
             Err((unexplained, error)) => {
@@ -110,11 +113,7 @@ fn families(library: &Library) -> Result<Vec<Family>, String> {
 }
 
 /// One family's reading, or else how many tokens it left unexplained and why it declines.
-fn attempt(page: &mut Page<'_>) -> Result<Reading, (usize, Error)> {
-    if page.read().is_none() {
-        let reason = "the text is too involved for the built-in reader".to_owned();
-        return Err((page.marks.len(), declined(reason)));
-    }
+fn attempt(page: &Page<'_>) -> Result<Reading, (usize, Error)> {
     let Text { tokens, sentences } = page.text;
     let account = account::account(page);
     if let Some(&first) = account.unexplained.first() {

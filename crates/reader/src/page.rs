@@ -11,6 +11,9 @@ use crate::pattern::WordId;
 use crate::text::{Text, Token};
 use crate::units::Unit;
 
+/// The most steps of matching for one family; a long ordinary problem takes a tenth of this.
+const FUEL: usize = 5_000_000;
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
     Whole(i64),
@@ -69,7 +72,7 @@ impl<'a> Page<'a> {
 
     /// Finds the family's statements, in the order of its data. `None` if that took too long.
     pub fn read(&mut self) -> Option<()> {
-        let mut fuel = 20_000_000;
+        let mut fuel = FUEL;
         for statement in &self.family.statements {
             let sentences = self.sentences_in(&statement.scope);
             let mut at = 0;

@@ -316,4 +316,5 @@ fn mark_letter_names(tokens: &mut [Token]) {
 }
 
 const AFTER_A_NAME: &str = "is 's and or to on in at has holds sits stands rests lies takes needs \
+    currently initially already now \
     can must should starts goes connects contains crosses alone by with then under above below";
