@@ -56,7 +56,7 @@ fn plan(text: &mut String, steps: &[Step], unit: Option<&str>) -> fmt::Result {
             "{:>digits$}. {:width$}{price}   {}",
             at + 1,
             sentence(step),
-            changes.join(", ")
+            changes.join(", ").replace('"', "")
         );
         writeln!(text, "{}", line.trim_end())?;
     }
