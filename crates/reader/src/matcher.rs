@@ -20,6 +20,8 @@ pub enum Event<'a> {
     Explain(usize),
     /// A value, for the enclosing capture to take.
     Value(Value),
+    /// The same, and it overrides the values before it.
+    Constant(Value),
     Field {
         name: &'a str,
         list: bool,
@@ -136,7 +138,7 @@ impl<'p, 'a> Matcher<'p, 'a> {
             }
             Pattern::Constant(text) => {
                 let value = text.parse().map_or_else(|_| Value::Text(text.clone()), Value::Whole);
-                self.with(Event::Value(value), place, then)
+                self.with(Event::Constant(value), place, then)
             }
             Pattern::Fact { name, body } => {
                 self.events.push(Event::Open(name, place.at));
@@ -278,13 +280,13 @@ impl<'p, 'a> Matcher<'p, 'a> {
         }
     }
 
-    /// A capture's value: the last number in it, or else its names, or else its own words.
+    /// A capture's value: its last number or constant, or else its names, or else its own words.
     fn value(&self, first: usize, start: usize, end: usize) -> Value {
         let mut words = Vec::new();
         for event in self.events[first..].iter().rev() {
             match event {
                 Event::Value(Value::Text(text)) => words.insert(0, text.as_str()),
-                Event::Value(value) => return value.clone(),
+                Event::Value(value) | Event::Constant(value) => return value.clone(),
                 _ => {}
             }
         }

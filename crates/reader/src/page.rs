@@ -131,7 +131,7 @@ impl<'a> Page<'a> {
                     sentence = self.text.tokens[at].sentence;
                     explained.push(at);
                 }
-                Event::Explain(_) | Event::Value(_) => {}
+                Event::Explain(_) | Event::Value(_) | Event::Constant(_) => {}
                 Event::Open(name, at) => {
                     let fields = open.last().map_or(&outer, |fact| &fact.fields).clone();
                     open.push(Fact { name: name.to_owned(), fields, span: at..at, sentence });
