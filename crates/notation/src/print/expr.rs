@@ -201,8 +201,11 @@ impl Printer<'_> {
             let level = COMPARISON + operator.precedence();
             let (left, right) =
                 if operator == Binary::Power { (ATOM, NEGATION) } else { (level, level + 1) };
-            let space = if operator == Binary::Through { "" } else { " " };
             let (left, right) = (self.tight(&arguments[0], left), self.tight(&arguments[1], right));
+            // A constant `1/3` is read back as a division, which must print the same.
+            let is_fraction = operator == Binary::Divide
+                && [&left, &right].iter().all(|text| text.parse::<i64>().is_ok());
+            let space = if is_fraction || operator == Binary::Through { "" } else { " " };
             return (format!("{left}{space}{}{space}{right}", operator.symbol()), level);
         }
         let name = format!("{function:?}").to_lowercase();

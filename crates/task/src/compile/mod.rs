@@ -76,9 +76,9 @@ impl Task<'_> {
                 .help("use smaller numbers"),
             ));
         }
-        let cost_step = actions
-            .iter()
-            .fold(Some(Number::ZERO), |step, action| gcd(step, steps.nodes[action.cost.index()]));
+        let cost_step = actions.iter().try_fold(Number::ZERO, |step, action| {
+            gcd(Some(step), steps.nodes[action.cost.index()])
+        });
         let cost_step = cost_step.map(|step| if step.is_zero() { Number::ONE } else { step });
         let cost = |emitter: &mut Emitter<'_>, node, step: Option<Number>| match step {
             Some(step) => [emitter.scaled(node, step), emitter.constant(1)],

@@ -4,7 +4,7 @@
 
 use polya_base::Number;
 
-use crate::graph::{Graph, Node, NodeId, Op};
+use crate::graph::{Bounds, Graph, Node, NodeId, Op};
 use crate::{ActionId, Query, Task};
 
 pub type Step = Option<Number>;
@@ -21,25 +21,25 @@ pub fn gcd(a: Step, b: Step) -> Step {
     if a == b { a } else { a?.gcd(b?) }
 }
 
+/// Counted in a finer step, ordinary values would overflow where their fractions do not.
+fn is_coarse(step: &Number) -> bool {
+    step.is_zero() || step.denominator() / step.numerator() < 1 << 40
+}
+
 impl Steps {
     /// `cone` has every node that the actions and the query use, operands first.
     pub fn infer(task: &Task<'_>, query: &Query, actions: &[ActionId], cone: &[NodeId]) -> Steps {
-        let initial = |cell: usize| {
-            query
-                .starts
-                .iter()
-                .fold(Some(Number::ZERO), |step, start| gcd(step, Some(start[cell].abs())))
+        let initial = |(cell, bounds): (usize, &Bounds)| {
+            // With a step of at most 1, a cell that grows overflows no later than its value would.
+            let widest = Number::from(bounds.whole || bounds.high.is_none());
+            query.starts.iter().try_fold(widest, |step, start| step.gcd(start[cell]))
         };
-        let cells = task
-            .cells
-            .iter()
-            .enumerate()
-            .map(|(cell, bounds)| if bounds.whole { Some(Number::ONE) } else { initial(cell) });
+        let cells = task.cells.iter().enumerate().map(initial);
         let mut steps = Steps { cells: cells.collect(), nodes: vec![None; task.graph.len()] };
         let mut changes = vec![0; task.cells.len()];
         loop {
             for &node in cone {
-                steps.nodes[node.index()] = steps.of(&task.graph, node);
+                steps.nodes[node.index()] = steps.of(&task.graph, node).filter(is_coarse);
             }
             let mut next = steps.cells.clone();
             for &(cell, value) in
@@ -69,7 +69,7 @@ impl Steps {
             Node::Binary(Op::Multiply, a, b) => step(a)?.checked_mul(step(b)?),
             Node::Binary(Op::Divide, ..) => None,
             Node::Select(_, ref options) => {
-                options.iter().fold(Some(Number::ZERO), |all, &option| gcd(all, step(option)))
+                options.iter().try_fold(Number::ZERO, |all, &option| gcd(Some(all), step(option)))
             }
             _ => Some(Number::ONE),
         }

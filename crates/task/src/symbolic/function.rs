@@ -1,15 +1,12 @@
 //! The built-in functions, on symbolic values.
 
-use polya_base::{Number, Span};
+use polya_base::Span;
 use polya_model::{Comparison, Function};
 
 use super::value::Entry;
 use super::{Executor, Result, Symbolic};
 use crate::graph::{FALSE, NodeId, Op, TRUE};
 use crate::storage::Scalar;
-
-/// No power of a number other than -1, 0 and 1 fits in 64 bits beyond this.
-const LARGEST_EXPONENT: i64 = 64;
 
 impl Executor<'_> {
     pub(super) fn compare(&mut self, comparison: Comparison, a: &Symbolic, b: &Symbolic) -> NodeId {
@@ -56,31 +53,23 @@ impl Executor<'_> {
         span: Span,
     ) -> Result<Symbolic> {
         use Function::*;
+        let mut arithmetic =
+            |op| Symbolic::number(self.arithmetic(op, &arguments[0], &arguments[1]));
         Ok(match function {
+            Add => arithmetic(Op::Add),
+            Subtract => arithmetic(Op::Subtract),
+            Multiply => arithmetic(Op::Multiply),
+            Divide => arithmetic(Op::Divide),
+            FloorDivide => arithmetic(Op::FloorDivide),
+            Modulo => arithmetic(Op::Modulo),
+            Power => Symbolic::number(self.power(&arguments[0], &arguments[1])),
+            Negate | Abs | Floor | Ceil | Int => {
+                Symbolic::number(self.unary(function, &arguments[0]))
+            }
             Not => {
                 let operand = self.scalar(&arguments[0]);
                 Symbolic::truth(self.graph.not(operand))
             }
-            Negate | Abs | Floor | Ceil | Int => {
-                Symbolic::number(self.unary(function, &arguments[0]))
-            }
-            Add | Subtract | Multiply | Divide | FloorDivide | Modulo => {
-                let op = [
-                    (Add, Op::Add),
-                    (Subtract, Op::Subtract),
-                    (Multiply, Op::Multiply),
-                    (Divide, Op::Divide),
-                    (FloorDivide, Op::FloorDivide),
-                ];
-                let op = op.iter().find(|row| row.0 == function).map_or(Op::Modulo, |row| row.1);
-                let (a, b) = (self.scalar(&arguments[0]), self.scalar(&arguments[1]));
-                if matches!(op, Op::Divide | Op::FloorDivide | Op::Modulo) {
-                    let zero = self.graph.with(Op::Equal, b, 0);
-                    self.forbid(zero);
-                }
-                Symbolic::number(self.graph.binary(op, a, b))
-            }
-            Power => Symbolic::number(self.power(&arguments[0], &arguments[1], span)?),
             Union | Intersection | SymmetricDifference | Difference => {
                 self.combine(function, &arguments[0], &arguments[1])
             }
@@ -121,66 +110,6 @@ impl Executor<'_> {
                 self.of_collection(function, collection, &arguments[1..], span)?
             }
         })
-    }
-
-    fn unary(&mut self, function: Function, operand: &Symbolic) -> NodeId {
-        let x = self.scalar(operand);
-        let negated = self.graph.binary(Op::Subtract, FALSE, x);
-        let (floor, down) =
-            (self.graph.with(Op::FloorDivide, x, 1), self.graph.with(Op::FloorDivide, negated, 1));
-        let ceil = if floor == x { x } else { self.graph.binary(Op::Subtract, FALSE, down) };
-        match function {
-            Function::Negate => negated,
-            Function::Abs => {
-                let larger = self.graph.binary(Op::Max, x, negated);
-                self.graph.with(Op::Max, larger, 0)
-            }
-            Function::Floor => floor,
-            Function::Ceil => ceil,
-            _ => {
-                let negative = self.graph.less(x, FALSE);
-                self.graph.if_else(negative, ceil, floor)
-            }
-        }
-    }
-
-    fn power(&mut self, base: &Symbolic, exponent: &Symbolic, span: Span) -> Result<NodeId> {
-        let (base, exponent) = (self.scalar(base), self.whole(exponent));
-        let (zero, negative) =
-            (self.graph.with(Op::Equal, base, 0), self.graph.less(exponent, FALSE));
-        let undefined = self.graph.and(zero, negative);
-        self.forbid(undefined);
-        if let Some(power) = self
-            .graph
-            .value(base)
-            .zip(self.graph.value(exponent))
-            .and_then(|(b, e)| b.checked_pow(e.numerator()))
-        {
-            return Ok(self.graph.constant(power));
-        }
-        let bounds = self.graph.bounds(exponent);
-        let small = |bound: Option<Number>| {
-            bound
-                .map(|bound| bound.floor().numerator())
-                .filter(|bound| bound.abs() <= LARGEST_EXPONENT)
-        };
-        let Some((low, high)) = small(bounds.low).zip(small(bounds.high)) else {
-            let error = polya_base::Diagnostic::error(
-                span,
-                format!("this exponent could be larger than {LARGEST_EXPONENT}"),
-            );
-            return Err(crate::GroundError::Invalid(
-                error.help("give the variables that it depends on a range"),
-            ));
-        };
-        let mut power = |exponent: i64| {
-            let product = (0..exponent.abs())
-                .fold(TRUE, |product, _| self.graph.binary(Op::Multiply, product, base));
-            if exponent < 0 { self.graph.binary(Op::Divide, TRUE, product) } else { product }
-        };
-        let powers: Vec<NodeId> = (low..=high).map(&mut power).collect();
-        let position = self.graph.with(Op::Add, exponent, -(low as i32));
-        Ok(self.graph.select(position, &powers))
     }
 
     /// `|`, `&`, `^` and `-`, on sets or conditions.
@@ -236,10 +165,11 @@ impl Executor<'_> {
                 _ => self.graph.fold(Op::Add, entries.iter().map(|entry| entry.0)),
             }),
             Sum | Any | All | Count => {
-                let (op, absent) = [(Any, (Op::Or, FALSE)), (All, (Op::And, TRUE))]
-                    .iter()
-                    .find(|row| row.0 == function)
-                    .map_or((Op::Add, FALSE), |row| row.1);
+                let (op, absent) = match function {
+                    Any => (Op::Or, FALSE),
+                    All => (Op::And, TRUE),
+                    _ => (Op::Add, FALSE),
+                };
                 let mut total = absent;
                 for (guard, item) in &entries {
                     let term = self.under(*guard, |e| {

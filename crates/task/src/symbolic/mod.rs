@@ -8,6 +8,7 @@ mod derived;
 mod expr;
 mod function;
 mod list;
+mod number;
 mod statement;
 mod store;
 mod table;

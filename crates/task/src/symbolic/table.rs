@@ -267,10 +267,16 @@ impl Executor<'_> {
         if self.probe.as_ref().is_none_or(|probe| probe.given != *id) || !all_present() {
             return Ok(false);
         }
+        // The keys may be evaluated again, so they must have no effect.
+        if collection.walk().any(|part| matches!(part.kind, ExprKind::Pop(..))) {
+            return Ok(false);
+        }
         let mut columns = self.each(keys)?;
         self.locate(&given.signature, &columns);
         match item {
             Symbolic::Tuple(parts) => columns.extend(parts.iter().cloned()),
+            // A tuple is filed by its parts, which this one may not have.
+            _ if matches!(item.split().1, Symbolic::Tuple(_)) => return Ok(false),
             _ => columns.push(item.clone()),
         }
         Ok(self.note_lookup(*id, &columns, true))
