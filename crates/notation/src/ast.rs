@@ -52,6 +52,8 @@ pub enum Item {
     Setting(Setting),
     /// A declaration that did not parse. Its uses raise no further errors.
     Broken(Name),
+    /// Marks that such a declaration may have listed objects.
+    LostObjects,
 }
 
 #[derive(Debug)]

@@ -4,7 +4,7 @@ use logos::Logos;
 use polya_base::{FileId, Span};
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
-#[logos(skip r"[ \t\r\f\u{a0}\u{2000}-\u{200b}\u{202f}\u{3000}\u{feff}]+|#[^\n]*|\\\n")]
+#[logos(skip r"[ \t\r\f\u{a0}\u{2000}-\u{200b}\u{202f}\u{3000}\u{feff}]+|#[^\n]*|\\\r?\n")]
 pub enum Kind {
     #[regex(r"[\p{Alphabetic}_][\p{Alphabetic}0-9_]*")]
     Name,
@@ -26,16 +26,21 @@ pub struct Token<'a> {
     pub text: &'a str,
     pub span: Span,
     pub starts_line: bool,
+    /// How far its line is indented. Only recovery from an error looks at this.
+    pub indent: u32,
 }
 
 /// The tokens of `text`, which begins at byte `offset` of `file`. The last one is `End`.
 pub fn tokens(file: FileId, offset: usize, text: &str) -> Vec<Token<'_>> {
     let mut tokens = Vec::new();
-    let mut starts_line = false;
+    let (mut starts_line, mut line_start, mut indent) = (false, 0, 0);
     for (kind, mut range) in Kind::lexer(text).spanned() {
         if kind == Ok(Kind::Newline) {
-            starts_line = true;
+            (starts_line, line_start) = (true, range.end);
             continue;
+        }
+        if starts_line || tokens.is_empty() {
+            indent = (range.start - line_start) as u32;
         }
         while !text.is_char_boundary(range.end) {
             range.end += 1;
@@ -45,6 +50,7 @@ pub fn tokens(file: FileId, offset: usize, text: &str) -> Vec<Token<'_>> {
             text: text.get(range.clone()).unwrap_or(""),
             span: Span::new(file, offset + range.start..offset + range.end),
             starts_line: std::mem::take(&mut starts_line),
+            indent,
         });
     }
     let end = offset + text.trim_end().len();
@@ -53,6 +59,7 @@ pub fn tokens(file: FileId, offset: usize, text: &str) -> Vec<Token<'_>> {
         text: "",
         span: Span::new(file, end..end),
         starts_line: true,
+        indent: 0,
     });
     tokens
 }

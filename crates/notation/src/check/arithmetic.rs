@@ -13,6 +13,7 @@ impl Checker<'_> {
             Ty::Number(dimension) => return dimension,
             Ty::Bool => return Some(Dimension::default()),
             Ty::Unknown => {}
+            Ty::None if typed.is_local() => {}
             _ => self.mismatch(&Ty::pure(), &typed.ty, typed.expr.span),
         }
         None
@@ -102,7 +103,10 @@ impl Checker<'_> {
             Binary::Subtract => (Function::Subtract, same()),
             Binary::Modulo => (Function::Modulo, same()),
             // `volume // 2` would depend on the unit that volumes happen to be held in.
-            Binary::FloorDivide => (Function::FloorDivide, (same(), Ty::pure()).1),
+            Binary::FloorDivide => {
+                same();
+                (Function::FloorDivide, Ty::pure())
+            }
             Binary::Multiply => (Function::Multiply, product(1)),
             Binary::Divide => (Function::Divide, product(-1)),
             Binary::Through => {

@@ -4,6 +4,7 @@ use polya_base::{Span, closest, count};
 use polya_model::{DefId, Expr, ExprKind, Function, Gather, Value};
 
 use super::declare::Meaning;
+use super::mutation::MUTATORS;
 use super::{Checker, Ty, Typed};
 use crate::ast::{self, Arguments, Brackets, Kind, Name};
 
@@ -27,20 +28,6 @@ const BUILT_INS: [(&str, usize, usize, &str, &str); 18] = [
     ("reversed", 1, 1, "", "reversed(xs)"),
     ("enumerate", 1, 2, "start", "enumerate(xs)"),
     ("zip", 1, usize::MAX, "", "zip(xs, ys)"),
-];
-
-/// Methods that change a collection and give nothing back, with their numbers of arguments.
-pub const MUTATORS: [(&str, usize); 10] = [
-    ("append", 1),
-    ("extend", 1),
-    ("insert", 2),
-    ("remove", 1),
-    ("add", 1),
-    ("discard", 1),
-    ("update", 1),
-    ("clear", 0),
-    ("reverse", 0),
-    ("sort", 0),
 ];
 
 impl Checker<'_> {
@@ -102,6 +89,7 @@ impl Checker<'_> {
     }
 
     fn call_def(&mut self, def: DefId, ty: Ty, arguments: &Arguments, span: Span) -> Typed {
+        self.recursion.note_call(def);
         let (name, parameters) = (self.model[def].name.clone(), &self.model[def].parameters);
         let types: Vec<Ty> = parameters.iter().map(|parameter| Ty::of(&parameter.domain)).collect();
         if types.len() != arguments.positional.len() || !arguments.named.is_empty() {
@@ -174,41 +162,18 @@ impl Checker<'_> {
                 named,
                 span,
             ),
-            (
-                "any" | "all",
-                [
-                    ast::Expr {
-                        kind: Kind::Comprehension(Brackets::Generator, element, clauses),
-                        ..
-                    },
-                ],
-            ) => self.gather(
-                if name == "any" { Gather::Any } else { Gather::All },
-                element,
-                clauses,
-                span,
-            ),
-            (
-                "next",
-                [
-                    ast::Expr {
-                        kind: Kind::Comprehension(Brackets::Generator, element, clauses),
-                        ..
-                    },
-                    default @ ..,
-                ],
-            ) => {
+            ("any" | "all", [only]) if is_generator(only) => {
+                self.generator(if name == "any" { Gather::Any } else { Gather::All }, only, span)
+            }
+            ("next", [first, default @ ..]) if is_generator(first) => {
                 let default = default.first().map(|default| self.expr(default));
-                let found = self.gather(
+                let found = self.generator(
                     Gather::Next(default.as_ref().map(|d| d.expr.clone())),
-                    element,
-                    clauses,
+                    first,
                     span,
                 );
-                let ty = default.map_or(found.ty.clone(), |default| {
-                    self.unify(&found.ty, &default.ty, false, default.expr.span)
-                });
-                Typed { ty, ..found }
+                let Some(default) = default else { return found };
+                Typed { ty: self.unify(&found.ty, &default.ty, false, default.expr.span), ..found }
             }
             ("next", _) => self.fail(
                 span,
@@ -220,6 +185,13 @@ impl Checker<'_> {
                 self.over_elements(name, all, arguments.get(1).or(named), span)
             }
         }
+    }
+
+    fn generator(&mut self, gather: Gather, generator: &ast::Expr, span: Span) -> Typed {
+        let Kind::Comprehension(_, element, clauses) = &generator.kind else {
+            return self.unknown(span);
+        };
+        self.gather(gather, element, clauses, span)
     }
 
     /// The built-ins whose first argument is a collection.
@@ -254,17 +226,19 @@ impl Checker<'_> {
             "sorted" => {
                 self.require_order(&all.ty, span);
                 let sorted = Expr::apply(Function::Sorted, [all.expr], span);
-                let Some(reverse) = extra.map(|reverse| self.condition(reverse)) else {
-                    return Typed { expr: sorted, ty: list };
-                };
-                Typed::new(
-                    ExprKind::IfElse(
-                        [reverse, Expr::apply(Function::Reversed, [sorted.clone()], span), sorted]
-                            .into(),
+                match extra.map(|reverse| (&reverse.kind, reverse.span)) {
+                    None | Some((Kind::Literal(Value::Bool(false)), _)) => {
+                        Typed { expr: sorted, ty: list }
+                    }
+                    Some((Kind::Literal(Value::Bool(true)), _)) => {
+                        Typed::apply(Function::Reversed, [sorted], list, span)
+                    }
+                    Some((_, span)) => self.fail(
+                        span,
+                        "`reverse` must be `True` or `False`, written out",
+                        "choose between two calls with `if ... else`",
                     ),
-                    list,
-                    span,
-                )
+                }
             }
             _ => {
                 let start = extra.map_or(Expr::constant(Value::number(0), span), |start| {
@@ -348,4 +322,8 @@ impl Checker<'_> {
             }
         }
     }
+}
+
+fn is_generator(expr: &ast::Expr) -> bool {
+    matches!(expr.kind, Kind::Comprehension(Brackets::Generator, ..))
 }

@@ -50,11 +50,11 @@ impl<'a> Checker<'a> {
                 }
                 _ => continue,
             };
-            match (self.declarations.get(name.text.as_str()), item) {
-                (None, _) => drop(
+            match (self.declarations.get(name.text.as_str()).map(|earlier| earlier.item), item) {
+                (None | Some(Item::Broken(_)), _) => {
                     self.declarations
-                        .insert(&name.text, Declaration { item, state: Resolution::Waiting }),
-                ),
+                        .insert(&name.text, Declaration { item, state: Resolution::Waiting });
+                }
                 (_, Item::Broken(_)) => {}
                 _ => {
                     let help = format!(
@@ -98,6 +98,9 @@ impl<'a> Checker<'a> {
                     &name.text,
                     self.declarations.keys().copied().filter(|other| *other != name.text),
                 ) {
+                    _ if ["goal", "illegal", "estimate"].contains(&name.text.as_str()) => {
+                        format!("write `{} ...`, without `=`", name.text)
+                    }
                     Some(other) => format!("did you mean `{other}`?"),
                     None => format!("declare it first, as in `given {}: int`", name.text),
                 };
@@ -267,15 +270,11 @@ impl<'a> Checker<'a> {
     }
 
     /// Notes that something was left without a value: an error, unless the job is open.
-    pub(super) fn unset(&mut self, what: &str, example: &str) {
+    pub(super) fn unset(&mut self, what: &str, help: String) {
         self.scope.gaps += 1;
         if !self.job.open {
             let problem = &self.job.blocks[self.job.blocks.len() - 1].name;
-            self.error(
-                problem.span,
-                format!("`{}` does not set `{what}`", problem.text),
-                format!("add `{what} = {example}` to the problem"),
-            );
+            self.error(problem.span, format!("`{}` does not set `{what}`", problem.text), help);
         }
     }
 }

@@ -2,11 +2,33 @@
 
 use polya_base::Span;
 use polya_model::{Clause, Def, DefId, Expr, ExprKind, Function, Gather, Value};
-use rustc_hash::FxHashSet;
 
 use super::declare::{Meaning, Resolution};
 use super::{Checker, Ty};
-use crate::ast::{self, Item, Name};
+use crate::ast::{self, Name};
+
+/// Definitions are checked depth first, so Tarjan's algorithm finds their cycles on the way.
+#[derive(Default)]
+pub struct Recursion {
+    /// Those being checked, and those that call back to them, in order.
+    unfinished: Vec<DefId>,
+    /// The first of them that the present definition leads to.
+    earliest_called: Option<DefId>,
+}
+
+impl Recursion {
+    pub fn note_call(&mut self, def: DefId) {
+        if self.unfinished.binary_search(&def).is_ok() {
+            self.earliest_called = Some(self.earliest_called.map_or(def, |other| other.min(def)));
+        }
+    }
+
+    /// Where `expr` calls a definition that cannot be evaluated yet.
+    pub fn unfinished_call(&self, expr: &Expr) -> Option<Span> {
+        let unfinished = |expr: &&Expr| matches!(expr.kind, ExprKind::Call(def, _) if self.unfinished.binary_search(&def).is_ok());
+        expr.walk().find(unfinished).map(|call| call.span)
+    }
+}
 
 impl Checker<'_> {
     pub(super) fn def(
@@ -26,53 +48,39 @@ impl Checker<'_> {
         });
         // A call from inside the body is recursive, and only conditions may recurse.
         self.settle(&name.text, Resolution::Done(Meaning::Def(id, Ty::Unknown), true));
+        let outer = self.recursion.earliest_called.take();
+        self.recursion.unfinished.push(id);
         let body = self.expr(body);
         self.model.defs[id.index()].body = body.expr;
-        let caller = self.resolving.iter().rev().nth(1);
-        if !caller.is_some_and(|caller| matches!(self.declarations[caller].item, Item::Def(..))) {
-            self.settle(&name.text, Resolution::Done(Meaning::Def(id, body.ty.clone()), true));
-            self.stratify(id);
+        let called = std::mem::replace(&mut self.recursion.earliest_called, outer);
+        match called {
+            Some(earlier) if earlier < id => self.recursion.note_call(earlier),
+            _ => {
+                let unfinished = &mut self.recursion.unfinished;
+                let stratum = unfinished.split_off(unfinished.partition_point(|&other| other < id));
+                if called.is_some() {
+                    self.settle(
+                        &name.text,
+                        Resolution::Done(Meaning::Def(id, body.ty.clone()), true),
+                    );
+                    self.stratify(&stratum);
+                }
+            }
         }
-        let ty = if self.model[id].stratum.is_empty() { body.ty } else { Ty::Bool };
-        Meaning::Def(id, ty)
+        let only_recurses = body.ty == Ty::Unknown && !self.model[id].stratum.is_empty();
+        Meaning::Def(id, if only_recurses { Ty::Bool } else { body.ty })
     }
 
-    /// Finds the recursion among the definitions from `first` on, which are now all checked.
-    fn stratify(&mut self, first: DefId) {
-        let ids: Vec<DefId> = (first.index()..self.model.defs.len()).map(DefId::new).collect();
-        let calls = |id: DefId| {
-            self.model[id]
-                .body
-                .walk()
-                .filter_map(|e| if let ExprKind::Call(def, _) = e.kind { Some(def) } else { None })
-        };
-        let reached = |&id: &DefId| {
-            let (mut seen, mut pending) = (FxHashSet::default(), vec![id]);
-            while let Some(next) = pending.pop() {
-                pending.extend(calls(next).filter(|&def| def >= first && seen.insert(def)));
-            }
-            seen
-        };
-        let reach: Vec<_> = ids.iter().map(reached).collect();
-        let reaches = |from: DefId, to: DefId| reach[from.index() - first.index()].contains(&to);
-        for &id in &ids {
-            let stratum: Vec<DefId> = ids
-                .iter()
-                .copied()
-                .filter(|&other| reaches(id, other) && reaches(other, id))
-                .collect();
-            if !stratum.is_empty() {
-                self.check_recursive(id, &stratum);
-            }
-            self.model.defs[id.index()].stratum = stratum;
+    /// Completes definitions that all call each other.
+    fn stratify(&mut self, stratum: &[DefId]) {
+        for &id in stratum {
+            self.check_recursive(id, stratum);
+            self.model.defs[id.index()].stratum = stratum.to_vec();
         }
-        if self.scope.gaps > 0 {
-            for id in ids {
-                if let Some(Resolution::Done(_, sound)) =
-                    self.declarations.get_mut(self.model[id].name.as_str()).map(|d| &mut d.state)
-                {
-                    *sound = false;
-                }
+        for &id in stratum.iter().filter(|_| self.scope.gaps > 0) {
+            let declaration = self.declarations.get_mut(self.model[id].name.as_str());
+            if let Some(Resolution::Done(_, sound)) = declaration.map(|found| &mut found.state) {
+                *sound = false;
             }
         }
     }

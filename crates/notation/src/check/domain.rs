@@ -21,7 +21,7 @@ impl<'a> Checker<'a> {
         }
         let value = self.type_value(&name.text, declared, 0).map(|found| found.0);
         if value.is_none() {
-            self.unset(&name.text, "[...]");
+            self.unset(&name.text, format!("add `{} = [...]` to the problem", name.text));
         }
         Meaning::Type(self.new_type(Some(name.text.clone()), value))
     }
@@ -38,6 +38,11 @@ impl<'a> Checker<'a> {
                         checker.collection(polya_model::Function::MakeList, members, value.span);
                     checker.elements(list)
                 }
+                Kind::Tuple(_) => checker.fail(
+                    value.span,
+                    "a tuple does not list a type's members",
+                    "write `[a, b]`, or for every pair `[(r, c) for r in Row for c in Column]`",
+                ),
                 _ => checker.iterable(value),
             });
             member_type = self.shape(&member_type);
@@ -80,6 +85,7 @@ impl<'a> Checker<'a> {
                 );
                 self.new_type(None, None)
             }
+            Some((name, None)) => self.no_such_type(name, key),
             _ => self.new_type(None, Some(key)),
         }
     }
@@ -99,7 +105,7 @@ impl<'a> Checker<'a> {
                 (Some(Meaning::Table(_, Ty::List(_) | Ty::Set(_))), _) => {
                     Domain::Member(self.new_type(None, Some(expr)))
                 }
-                _ => self.no_such_type(name, expr),
+                _ => Domain::Member(self.no_such_type(name, expr)),
             },
             Kind::Optional(inner) => self.optional(inner),
             Kind::Binary(Binary::Or, inner, none)
@@ -160,7 +166,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn no_such_type(&mut self, name: &str, expr: &ast::Expr) -> Domain<Expr> {
+    fn no_such_type(&mut self, name: &str, expr: &ast::Expr) -> TypeId {
         let declared = self
             .declarations
             .iter()
@@ -179,7 +185,7 @@ impl<'a> Checker<'a> {
             _ => format!("declare it with `type {name}`"),
         };
         self.error(expr.span, format!("there is no type called `{name}`"), help);
-        Domain::Member(self.new_type(None, None))
+        self.new_type(None, None)
     }
 
     /// Reads `volume`, `length / time`, or a unit standing for its dimension.

@@ -1,16 +1,22 @@
 //! Expressions: names, literals, conditions and indexing.
 
 use polya_base::{Span, closest, deep};
-use polya_model::{Comparison, Expr, ExprKind, Function, Value};
+use polya_model::{Expr, ExprKind, Function, Value};
 
 use super::declare::Meaning;
-use super::place::Access;
+
 use super::{Checker, Ty, Typed};
 use crate::ast::{self, Binary, Brackets, Kind};
 
 impl Typed {
     pub fn new(kind: ExprKind, ty: Ty, span: Span) -> Typed {
         Typed { expr: Expr::new(kind, span), ty }
+    }
+
+    /// A `let` that starts as `None` may be given a value further down a loop, so its type is no
+    /// reason to refuse it.
+    pub fn is_local(&self) -> bool {
+        matches!(self.expr.kind, ExprKind::Local(_))
     }
 
     pub fn apply(function: Function, arguments: impl Into<Vec<Expr>>, ty: Ty, span: Span) -> Typed {
@@ -69,6 +75,7 @@ impl Checker<'_> {
             typed = Typed::apply(Function::ToSet, [typed.expr], Ty::Set(element.clone()), span);
         }
         let stray_none = typed.ty == Ty::None
+            && !typed.is_local()
             && !matches!(wanted, Ty::Optional(_) | Ty::None)
             && self.shape(wanted) != Ty::Unknown;
         if stray_none || self.join(wanted, &typed.ty, true).is_none() {
@@ -93,7 +100,7 @@ impl Checker<'_> {
             }
             Kind::Quantity(amount, unit) => self.quantity(*amount, unit, span),
             Kind::Quoted(name) => {
-                self.object(name, span).unwrap_or_else(|| self.unknown_name(name, span))
+                self.object(name, span).unwrap_or_else(|| self.unknown_name(name, true, span))
             }
             Kind::Name(_) | Kind::Index(..) => {
                 let access = self.access(expr);
@@ -108,6 +115,16 @@ impl Checker<'_> {
                 Typed::apply(Function::Negate, [inner.expr], ty, span)
             }
             Kind::Binary(operator, left, right) => {
+                if let (Binary::Through, Some(low), Some(high)) =
+                    (operator, literal_integer(left), literal_integer(right))
+                    && low > high
+                {
+                    self.warn(
+                        span,
+                        "this range is empty",
+                        format!("to count down, write `reversed({high}..{low})`"),
+                    );
+                }
                 let (left, right) = (self.expr(left), self.operand(*operator, right));
                 self.binary(*operator, left, right, span)
             }
@@ -177,7 +194,7 @@ impl Checker<'_> {
             ),
             Some(Meaning::Operator) => self.operator_as_value(name, span),
             Some(_) => self.unknown(span),
-            None => self.object(name, span).unwrap_or_else(|| self.unknown_name(name, span)),
+            None => self.object(name, span).unwrap_or_else(|| self.unknown_name(name, false, span)),
         }
     }
 
@@ -186,12 +203,12 @@ impl Checker<'_> {
         self.fail(span, format!("`{name}` is an operator, not a value"), help)
     }
 
-    pub(super) fn unknown_name(&mut self, name: &str, span: Span) -> Typed {
+    fn unknown_name(&mut self, name: &str, quoted: bool, span: Span) -> Typed {
         let broken = |setting: &(usize, &ast::Setting)| matches!(setting.1.value.kind, Kind::Error);
         let is_type = |name: &str| {
             self.declarations.get(name).is_some_and(|d| matches!(d.item, ast::Item::Type(..)))
         };
-        let lost_type = self.declarations.values().any(|d| matches!(d.item, ast::Item::Broken(_)))
+        let lost_type = self.items().any(|(_, item)| matches!(item, ast::Item::LostObjects))
             || self.settings.iter().any(|(name, all)| is_type(name) && all.iter().any(broken));
         let locals = self.scope.locals.iter().map(|local| local.name.as_str());
         let known = locals
@@ -203,7 +220,9 @@ impl Checker<'_> {
             (_, Some(other)) => format!("did you mean `{other}`?"),
             // The name may well have been in a type that did not parse.
             _ if lost_type => return self.unknown(span),
-            _ if self.unit(name).is_some() => format!("declare it; as a unit it needs a number, as in `1 {name}`"),
+            _ if quoted => "there are no strings: a quoted name must be listed in a type".into(),
+_ if self.resolving.last().is_some_and(|name| is_type(name)) => "a type is a list, `[a, b]`, or a range, `1..n`".into(),
+_ if self.unit(name).is_some() => format!("declare it; as a unit it needs a number, as in `1 {name}`"),
             _ => "declare it, list it in a type, or bind it with `let` or `for`".to_owned(),
         };
         self.fail(span, format!("there is nothing called `{name}`"), help)
@@ -302,79 +321,6 @@ impl Checker<'_> {
                 self.shape(&list.ty),
                 span,
             ),
-        }
-    }
-
-    fn compare(
-        &mut self,
-        first: &ast::Expr,
-        links: &[(Comparison, ast::Expr)],
-        span: Span,
-    ) -> Expr {
-        let negated = |comparison: &Comparison, expr: Expr| match comparison {
-            Comparison::NotEqual | Comparison::NotIn => Expr::apply(Function::Not, [expr], span),
-            _ => expr,
-        };
-        if let [(comparison @ (Comparison::Equal | Comparison::NotEqual), second)] = links {
-            for (table, other) in [(first, second), (second, first)] {
-                if self.names_table(table)
-                    && let Some(Access::Table(table)) =
-                        self.attempt(|checker| checker.access(table))
-                {
-                    return negated(comparison, self.tables_equal(&table, other, span));
-                }
-            }
-        }
-        let mut left = self.expr(first);
-        let first = Box::new(left.expr.clone());
-        if let [(comparison @ (Comparison::In | Comparison::NotIn), range)] = links
-            && let Kind::Binary(Binary::Through, low, high) = &range.kind
-        {
-            let ty = Ty::Number(self.numeric(&left));
-            let (low, high) = (self.expr_as(low, &ty).expr, self.expr_as(high, &ty).expr);
-            let links = vec![(Comparison::LessEqual, *first), (Comparison::LessEqual, high)];
-            return negated(comparison, Expr::new(ExprKind::Compare(low.into(), links), span));
-        }
-        let mut checked = Vec::new();
-        for (comparison, right) in links {
-            let right = self.expr(right);
-            if matches!(comparison, Comparison::In | Comparison::NotIn) {
-                let element = self.elements(right.clone()).ty;
-                self.unify(&element, &left.ty, true, left.expr.span);
-            } else {
-                let ty = self.unify(&left.ty, &right.ty, true, right.expr.span);
-                if !matches!(comparison, Comparison::Equal | Comparison::NotEqual)
-                    && !matches!(self.shape(&ty), Ty::Set(_))
-                {
-                    self.require_order(&ty, span);
-                }
-            }
-            checked.push((*comparison, right.expr.clone()));
-            left = right;
-        }
-        Expr::new(ExprKind::Compare(first, checked), span)
-    }
-
-    /// Python would order names by their spelling, and a reader by their declaration: so neither.
-    pub(super) fn require_order(&mut self, ty: &Ty, span: Span) {
-        match self.shape(ty) {
-            Ty::Object => {
-                let name =
-                    if let Ty::Member(id) = ty { self.model[*id].name.clone() } else { None };
-                let help = format!(
-                    "compare `{}.index(x)` for the order of declaration, or a given such as `size[x]`",
-                    name.as_deref().unwrap_or("T")
-                );
-                self.error(span, "names are not ordered", help);
-            }
-            Ty::Set(_) | Ty::None => self.error(
-                span,
-                format!("{} has no order here", self.describe(ty)),
-                "compare numbers instead",
-            ),
-            Ty::List(element) => self.require_order(&element, span),
-            Ty::Tuple(parts) => parts.iter().for_each(|part| self.require_order(part, span)),
-            _ => {}
         }
     }
 }

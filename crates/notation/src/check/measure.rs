@@ -1,5 +1,6 @@
 //! Units: declaring them, reading them, and choosing the ones that answers are given in.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use polya_base::{Number, Span, closest};
@@ -13,8 +14,20 @@ use crate::units;
 pub struct Units {
     /// Each use of a unit, with its place.
     pub written: Vec<(Arc<Unit>, Span)>,
-    pub in_costs: Vec<Arc<Unit>>,
+    in_costs: Vec<Arc<Unit>>,
     currency: Option<&'static str>,
+}
+
+impl Units {
+    /// Notes the units written in the cost at `span`, all of which came after the first `earlier`.
+    pub fn note_cost(&mut self, earlier: usize, span: Span) {
+        let inside = self.written[earlier..].iter().filter(|(_, place)| covers(span, *place));
+        self.in_costs.extend(inside.map(|(unit, _)| unit.clone()));
+    }
+}
+
+fn covers(outer: Span, inner: Span) -> bool {
+    outer.file == inner.file && outer.start <= inner.start && inner.end <= outer.end
 }
 
 /// The unit used most; of equals, the first.
@@ -68,8 +81,11 @@ impl Checker<'_> {
 
     fn declared_unit(&self, name: &str) -> Option<Unit> {
         let find = |name: &str| self.model.declared_units.iter().find(|unit| unit.name == name);
+        // A single letter has no plural: `ms` is not `m`.
+        let singular = |ending| find(name.strip_suffix(ending).filter(|stem| stem.len() > 1)?);
         find(name)
-            .or_else(|| find(name.strip_suffix('s')?))
+            .or_else(|| singular("s"))
+            .or_else(|| singular("es"))
             .map(|unit| Unit { name: name.to_owned(), ..unit.clone() })
     }
 
@@ -147,13 +163,11 @@ impl Checker<'_> {
 
     /// Values are shown in the unit that the problem's data uses most, and costs in their own.
     pub(super) fn choose_units(&mut self) {
-        let data: Vec<Span> =
+        let data: BTreeSet<Span> =
             self.settings.values().flatten().map(|(_, setting)| setting.value.span).collect();
-        let data: std::collections::BTreeSet<Span> = data.into_iter().collect();
         let in_data = |span: &Span| {
-            data.range(..=Span { end: u32::MAX, ..*span })
-                .next_back()
-                .is_some_and(|s| s.file == span.file && s.end >= span.end)
+            let setting = data.range(..=Span { end: u32::MAX, ..*span }).next_back();
+            setting.is_some_and(|setting| covers(*setting, *span))
         };
         self.units.written.sort_by_key(|written| written.1);
         let own = self

@@ -6,18 +6,23 @@
 
 mod arithmetic;
 mod call;
+mod compare;
 mod comprehension;
-mod data;
+
 mod declare;
 mod def;
 mod domain;
 mod expr;
+mod filling;
 mod measure;
+mod mutation;
 mod operator;
 mod place;
 mod rule;
 mod scope;
 mod spread;
+mod statement;
+mod table;
 mod ty;
 
 use polya_base::{Budget, Diagnostic, Limit, Span};
@@ -26,6 +31,7 @@ use rustc_hash::FxHashMap;
 
 use crate::ast::{self, Item};
 use declare::Declaration;
+use def::Recursion;
 use measure::Units;
 use scope::Scope;
 use ty::Ty;
@@ -66,6 +72,7 @@ struct Checker<'a> {
     /// For each type, what its members are.
     member_types: Vec<Ty>,
     units: Units,
+    recursion: Recursion,
     cost_type: Ty,
     scope: Scope,
     diagnostics: Vec<Diagnostic>,
@@ -85,6 +92,7 @@ pub fn check(job: &Job<'_>, budget: &Budget) -> Result<Checked, Limit> {
         homes: Vec::new(),
         member_types: Vec::new(),
         units: Units::default(),
+        recursion: Recursion::default(),
         cost_type: Ty::Number(None),
         scope: Scope::default(),
         diagnostics: Vec::new(),
@@ -132,7 +140,11 @@ impl<'a> Checker<'a> {
         for (layer, item) in self.items() {
             self.scoped(|checker| checker.rule(item, layer, &operators));
         }
-        if self.model.goals.is_empty() && self.job.open {
+        // `goal = ...` has been reported as a stray setting.
+        if self.model.goals.is_empty()
+            && (self.job.open
+                || self.settings.contains_key("goal") && !self.declarations.contains_key("goal"))
+        {
             self.incomplete = true;
         } else if self.model.goals.is_empty() {
             self.error(
@@ -206,7 +218,13 @@ impl<'a> Checker<'a> {
             self.error(
                 span,
                 "a fixed value is needed here",
-                "write it out, or work entry by entry with `for` or `all(...)`",
+                "write it out or use a whole type, and narrow it down with `require`, `for` or `all(...)`");
+        }
+        if let Some(span) = self.recursion.unfinished_call(expr) {
+            self.error(
+                span,
+                "a fixed value is needed here, not a recursive call",
+                "work entry by entry with `all(...)`",
             );
         }
         (self.is_static(expr) && self.scope.sound_since(mark))

@@ -1,6 +1,6 @@
 //! Reading and writing tables and lists by index.
 
-use polya_base::{Span, count};
+use polya_base::{Span, count, limits};
 use polya_model::{Expr, ExprKind, Function, Place, Root, Signature, Style, TypeId, Value};
 
 use super::declare::{Meaning, Table};
@@ -31,69 +31,62 @@ impl Checker<'_> {
         }
     }
 
-    /// Whether `expr` could be a table, or a row of one.
-    pub(super) fn names_table(&mut self, expr: &ast::Expr) -> bool {
+    /// The table, or row of one, that `expr` names, if it does.
+    pub(super) fn table_part(&mut self, expr: &ast::Expr) -> Option<Part> {
         let (root, indices) = expr.indexed();
-        let Some(name) = root.name().filter(|name| self.scope.find(name).is_none()) else {
-            return false;
+        let name = root.name().filter(|name| self.scope.find(name).is_none())?;
+        let (Item::Given(table) | Item::State(table)) = self.declarations.get(name)?.item else {
+            return None;
         };
-        let item = self.declarations.get(name).map(|declaration| declaration.item);
-        matches!(item, Some(Item::Given(table) | Item::State(table)) if table.keys.len() > indices.len())
-            && !indices.iter().any(|index| {
-                matches!(&index.kind, Kind::Tuple(parts) if parts.len() > 1)
-                    && indices.len() == 1
-                    && self.fills(item, index)
-            })
-    }
-
-    fn fills(&self, item: Option<&Item>, index: &ast::Expr) -> bool {
-        matches!((item, &index.kind), (Some(Item::Given(table) | Item::State(table)), Kind::Tuple(parts)) if parts.len() >= table.keys.len())
+        let written = match indices[..] {
+            [ast::Expr { kind: Kind::Tuple(parts), .. }] => parts.len(),
+            _ => indices.len(),
+        };
+        if written >= table.keys.len() {
+            return None;
+        }
+        // An index may yet turn out to be a tuple that stands for several keys.
+        match self.attempt(|checker| checker.access(expr))? {
+            Access::Table(part) => Some(part),
+            Access::Value(_) => None,
+        }
     }
 
     pub(super) fn access(&mut self, expr: &ast::Expr) -> Access {
         let (root, indices) = expr.indexed();
         let mut indices = &indices[..];
-        let mut value = match root.name() {
-            None => self.expr(root),
-            Some(name) => match self
-                .scope
-                .find(name)
-                .is_none()
-                .then(|| self.resolve(name, root.span))
-                .flatten()
-            {
-                Some(Meaning::Table(table, entry)) => {
-                    let types: Vec<TypeId> = self.signature(table).key_types().collect();
-                    let keys = self.keys(&types, &mut indices);
-                    let part = Part {
-                        table,
-                        rest: types[keys.len()..].to_vec(),
-                        keys,
-                        entry,
-                        span: expr.span,
-                    };
-                    if !part.rest.is_empty() {
-                        return Access::Table(part);
-                    }
-                    if let ([index, ..], false) = (
-                        indices,
-                        matches!(
-                            self.shape(&part.entry),
-                            Ty::List(_) | Ty::Tuple(_) | Ty::Set(_) | Ty::Unknown
-                        ),
-                    ) {
-                        let message =
-                            format!("`{name}` takes {}", count(types.len() as u64, "key"));
-                        return Access::Value(self.fail(
-                            index.span,
-                            message,
-                            "remove the extra index, or add a key to the declaration",
-                        ));
-                    }
-                    self.entry(&part, &[])
+        let name = root.name();
+        let meaning = name
+            .filter(|name| self.scope.find(name).is_none())
+            .and_then(|name| self.resolve(name, root.span));
+        let mut value = match (name, meaning) {
+            (None, _) => self.expr(root),
+            (Some(name), Some(Meaning::Table(table, entry))) => {
+                let types: Vec<TypeId> = self.signature(table).key_types().collect();
+                let keys = self.keys(&types, &mut indices);
+                let part = Part {
+                    table,
+                    rest: types[keys.len()..].to_vec(),
+                    keys,
+                    entry,
+                    span: expr.span,
+                };
+                if !part.rest.is_empty() {
+                    return Access::Table(part);
                 }
-                _ => self.name(name, root.span),
-            },
+                let is_simple =
+                    matches!(self.shape(&part.entry), Ty::Bool | Ty::Number(_) | Ty::Object);
+                if let Some(extra) = indices.first().filter(|_| is_simple) {
+                    let message = format!("`{name}` takes {}", count(types.len() as u64, "key"));
+                    return Access::Value(self.fail(
+                        extra.span,
+                        message,
+                        "remove the extra index, or add a key to the declaration",
+                    ));
+                }
+                self.entry(&part, &[])
+            }
+            (Some(name), _) => self.name(name, root.span),
         };
         for index in indices {
             value = self.index(value, index);
@@ -137,16 +130,7 @@ impl Checker<'_> {
                         Ty::Tuple(parts)
                             if !takes_tuple && (2..=wanted.len()).contains(&parts.len()) =>
                         {
-                            for (at, (ty, wanted)) in parts.into_iter().zip(wanted).enumerate() {
-                                let position = Expr::constant(Value::number(at), index.span);
-                                let part = Typed::apply(
-                                    Function::Index,
-                                    [key.expr.clone(), position],
-                                    ty,
-                                    index.span,
-                                );
-                                keys.push(self.convert(part, &Ty::Member(*wanted)).expr);
-                            }
+                            keys.extend(self.split_key(key.expr, parts, wanted));
                         }
                         // It may be a tuple that stands for all the keys.
                         Ty::Unknown if rest.is_empty() && self.scope.gaps > 0 => {
@@ -158,6 +142,23 @@ impl Checker<'_> {
             }
         }
         keys
+    }
+
+    /// One key for each part of a tuple.
+    fn split_key(&mut self, mut tuple: Expr, parts: Vec<Ty>, wanted: &[TypeId]) -> Vec<Expr> {
+        let span = tuple.span;
+        // Each key holds a copy of the tuple's expression, so nesting doubles the size.
+        if tuple.walk().nth(limits::UNROLLING).is_some() {
+            tuple = self
+                .fail(span, "this key is too deeply nested", "name its parts with `def` or `let`")
+                .expr;
+        }
+        let key = |(at, (ty, wanted)): (usize, (Ty, &TypeId))| {
+            let position = Expr::constant(Value::number(at), span);
+            let part = Typed::apply(Function::Index, [tuple.clone(), position], ty, span);
+            self.convert(part, &Ty::Member(*wanted)).expr
+        };
+        parts.into_iter().zip(wanted).enumerate().map(key).collect()
     }
 
     /// The entry of `part` at the remaining keys.
@@ -232,7 +233,7 @@ impl Checker<'_> {
                 );
                 return None;
             }
-            _ if typed.ty == Ty::Unknown => return None,
+            _ if typed.ty == Ty::Unknown && self.scope.gaps > 0 => return None,
             _ => {
                 self.error(
                     span,
@@ -257,53 +258,5 @@ impl Checker<'_> {
             };
         }
         Some(Place { root, path, span })
-    }
-
-    pub(super) fn pop(
-        &mut self,
-        receiver: &ast::Expr,
-        index: Option<&ast::Expr>,
-        span: Span,
-    ) -> Typed {
-        if !self.scope.effects {
-            return self.fail(
-                span,
-                "`pop` changes its list, which cannot happen here",
-                "read the last element with `[-1]`",
-            );
-        }
-        let list = self.expr(receiver);
-        let element = match self.shape(&list.ty) {
-            Ty::List(element) => *element,
-            Ty::Unknown => Ty::Unknown,
-            _ => {
-                return self.fail(
-                    span,
-                    "only a list has an element to `pop`",
-                    "take a named element out of a set with `remove(x)`",
-                );
-            }
-        };
-        let index = index.map_or(Expr::constant(Value::number(-1), span), |index| {
-            self.expr_as(index, &Ty::pure()).expr
-        });
-        match self.place(&list) {
-            Some(place) => {
-                self.note_mutation(&place);
-                Typed::new(ExprKind::Pop(place.into(), index.into()), element, span)
-            }
-            None => self.unknown(span),
-        }
-    }
-
-    /// Warns where Python would change the state through a second name for a list.
-    pub(super) fn note_mutation(&mut self, place: &Place) {
-        if let Root::Local(id) = place.root
-            && let Some(local) =
-                self.scope.locals.iter().find(|local| local.id == id && local.copied)
-        {
-            let message = format!("`{}` is a copy, so this does not change the state", local.name);
-            self.warn(place.span, message, "change the state variable itself, or assign the copy back; `list(...)` says that a copy is meant");
-        }
     }
 }

@@ -1,6 +1,6 @@
 //! Goals, `illegal` rules, advice and tests.
 
-use polya_base::{closest, count};
+use polya_base::{Span, closest, count};
 use polya_model::{
     Advice, Argument, Expect, Expectation, OperatorId, Sequence, Step, StepPattern, Value,
 };
@@ -8,6 +8,9 @@ use polya_model::{
 use super::operator::Operators;
 use super::{Checker, Ty};
 use crate::ast::{self, Item, Kind, Rule};
+
+/// An argument, unless the step leaves them all out, and the type of its parameter.
+type Written<'e> = (Option<&'e ast::Expr>, Ty);
 
 /// The name and arguments of something that looks like a step.
 fn call(step: &ast::Expr) -> Option<(&str, Option<&[ast::Expr]>)> {
@@ -53,7 +56,8 @@ impl Checker<'_> {
                 }
             }
             Item::Illegal(rule) | Item::Avoid(rule) | Item::Prefer(rule, None) => {
-                let sequence = self.sequence(rule, layer, operators);
+                let sequence =
+                    self.sequence(rule, matches!(item, Item::Illegal(_)), layer, operators);
                 match item {
                     Item::Illegal(_) => self.model.illegal_sequences.push(sequence),
                     Item::Avoid(_) => self.model.advice.push(Advice::Avoid(sequence)),
@@ -61,8 +65,9 @@ impl Checker<'_> {
                 }
             }
             Item::Prefer(better, Some(worse)) => {
-                let [better, worse] = [better, worse]
-                    .map(|rule| self.scoped(|checker| checker.sequence(rule, layer, operators)).0);
+                let [better, worse] = [better, worse].map(|rule| {
+                    self.scoped(|checker| checker.sequence(rule, false, layer, operators)).0
+                });
                 self.model.advice.push(Advice::Order(better, worse));
             }
             Item::Expect(expectation, span) => {
@@ -97,7 +102,7 @@ impl Checker<'_> {
         &mut self,
         step: &'e ast::Expr,
         operators: &Operators<'_>,
-    ) -> Option<(OperatorId, Vec<(Option<&'e ast::Expr>, Ty)>)> {
+    ) -> Option<(OperatorId, Vec<Written<'e>>)> {
         let Some((name, arguments)) = call(step) else {
             self.error(
                 step.span,
@@ -144,17 +149,27 @@ impl Checker<'_> {
         ))
     }
 
-    fn sequence(&mut self, rule: &Rule, layer: usize, operators: &Operators<'_>) -> Sequence {
+    /// `forbids` tells a rule from advice.
+    fn sequence(
+        &mut self,
+        rule: &Rule,
+        forbids: bool,
+        layer: usize,
+        operators: &Operators<'_>,
+    ) -> Sequence {
         let mut steps = Vec::new();
         for step in &rule.steps {
             let Some((operator, arguments)) = self.step(step, operators) else { continue };
             let arguments = arguments
                 .iter()
                 .map(|(argument, ty)| {
-                    argument.map_or(Argument::Any, |a| self.argument(a, ty, rule, layer))
+                    argument.map_or(Argument::Any, |a| self.argument(a, ty, layer))
                 })
                 .collect();
             steps.push(StepPattern { operator, arguments });
+        }
+        if forbids {
+            self.refuse_doubtful_patterns(rule);
         }
         let condition = rule.condition.as_ref().map(|condition| self.condition(condition));
         if let Some(condition) = &condition {
@@ -164,7 +179,7 @@ impl Checker<'_> {
     }
 
     /// A new name matches anything. In a space, a problem's objects do not capture such names.
-    fn argument(&mut self, argument: &ast::Expr, ty: &Ty, rule: &Rule, layer: usize) -> Argument {
+    fn argument(&mut self, argument: &ast::Expr, ty: &Ty, layer: usize) -> Argument {
         if let Some(name) = argument.name() {
             if name == "_" {
                 return Argument::Any;
@@ -175,32 +190,64 @@ impl Checker<'_> {
                 self.unify(ty, &bound, true, argument.span);
                 return Argument::Same(id);
             }
-            let object = self.model.objects.get_index_of(name).map(|index| self.homes[index].1);
-            let is_given = self
-                .declarations
-                .get(name)
-                .is_some_and(|declaration| matches!(declaration.item, Item::Given(_)));
-            if !is_given && object.is_none_or(|home| home > layer) {
-                let mut pending: Vec<&ast::Expr> =
-                    rule.steps.iter().chain(&rule.condition).collect();
-                let mut uses = 0;
-                while let Some(expr) = pending.pop() {
-                    uses += usize::from(expr.name() == Some(name));
-                    pending.extend(expr.children());
-                }
-                // Used once, it would match every value: more likely a slip for an object.
-                let near = closest(name, self.model.objects.iter().map(String::as_str))
-                    .filter(|_| uses == 1 && name.len() > 1);
-                if let Some(near) = near {
-                    let help = format!("write `\"{near}\"` for that object, or `_` for any value");
-                    self.error(argument.span, format!("`{name}` would match any value here"), help);
-                }
+            let is_object = self
+                .model
+                .objects
+                .get_index_of(name)
+                .is_some_and(|index| self.homes[index].1 <= layer);
+            let has_value = match self.declarations.get(name).map(|declaration| declaration.item) {
+                Some(Item::Given(table) | Item::State(table)) => table.keys.is_empty(),
+                Some(Item::Def(_, parameters, _)) => parameters.is_empty(),
+                _ => false,
+            };
+            if !is_object && !has_value {
                 return Argument::Bind(self.scope.bind(name, ty.clone(), false), name.to_owned());
             }
         }
-        self.constant(|checker| checker.expr_as(argument, ty))
-            .0
-            .map_or(Argument::Any, Argument::Value)
+        let (value, _) = self.constant(|checker| checker.expr_as(argument, ty));
+        value.map_or(Argument::Any, Argument::Value)
+    }
+
+    /// A name that was meant as an object, but matches anything, would forbid far too much.
+    fn refuse_doubtful_patterns(&mut self, rule: &Rule) {
+        let mut names = Vec::new();
+        let mut pending: Vec<&ast::Expr> = rule.steps.iter().chain(&rule.condition).collect();
+        while let Some(expr) = pending.pop() {
+            names.extend(expr.name().map(|name| (name, expr.span)));
+            pending.extend(expr.children());
+        }
+        // A space from another file cannot have meant this problem's objects.
+        let knows_objects =
+            self.job.blocks.iter().all(|block| block.name.span.file == rule.span.file);
+        let bound: Vec<String> = self.scope.locals.iter().map(|local| local.name.clone()).collect();
+        for name in &bound {
+            let uses: Vec<Span> =
+                names.iter().filter(|(other, _)| other == name).map(|&(_, span)| span).collect();
+            let Some(&first) = uses.iter().min() else { continue };
+            let message = format!("`{name}` would match any value here");
+            if knows_objects && self.model.objects.contains(name) {
+                self.error(
+                    first,
+                    message,
+                    format!(
+                        "write `\"{name}\"` for that object, or use another name for any value"
+                    ),
+                );
+            } else if uses.len() == 1 && !self.looks_like_a_variable(name) {
+                let near = closest(name, self.model.objects.iter().map(String::as_str));
+                let object = near.map_or("list it in a type".into(), |near| {
+                    format!("write `\"{near}\"` for that object")
+                });
+                self.error(first, message, format!("{object}, or write `_` for any value"));
+            }
+        }
+    }
+
+    fn looks_like_a_variable(&self, name: &str) -> bool {
+        let name = name.trim_matches('_');
+        let mut parameters = self.model.operators.iter().flat_map(|operator| &operator.parameters);
+        name.chars().count() <= 2
+            || parameters.any(|parameter| parameter.name.trim_matches('_') == name)
     }
 
     fn expectation(
@@ -217,10 +264,9 @@ impl Checker<'_> {
                 let (value, ty) = self.constant(|checker| checker.expr_as(cost, &Ty::Number(None)));
                 let Some(Value::Number(number)) = value else { return None };
                 if ty == Ty::pure() {
-                    return number
-                        .checked_mul(self.model.default_cost())
-                        .map(Expectation::Cost)
-                        .or(Some(Expectation::Cost(number)));
+                    // A plain number is in the unit that costs are reported in.
+                    let scaled = number.checked_mul(self.model.default_cost());
+                    return Some(Expectation::Cost(scaled.unwrap_or(number)));
                 }
                 let wanted = Ty::Number(Some(
                     self.model
@@ -241,18 +287,15 @@ impl Checker<'_> {
         }
         let mut step = |step: &ast::Expr| {
             let (operator, arguments) = self.step(step, operators)?;
-            let mut value = |(argument, ty): &(Option<&ast::Expr>, Ty)| match argument {
+            let mut value = |(argument, ty): &Written<'_>| match argument {
                 Some(argument) => self.constant(|checker| checker.expr_as(argument, ty)).0,
                 None => {
-                    (
-                        self.error(
-                            step.span,
-                            "a test needs every argument",
-                            "write `operator(arguments)`",
-                        ),
-                        None,
-                    )
-                        .1
+                    self.error(
+                        step.span,
+                        "a test needs every argument",
+                        "write `operator(arguments)`",
+                    );
+                    None
                 }
             };
             Some(Step {

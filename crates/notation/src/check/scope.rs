@@ -15,6 +15,8 @@ pub struct Scope {
     slots: usize,
     /// Whether an expression may `pop` here.
     pub effects: bool,
+    /// Whether this is inside a comparison of whole tables.
+    pub comparing: bool,
     pub diagnostics: Vec<Diagnostic>,
     /// Counts errors and uses of things without a value. What adds to it cannot be evaluated.
     pub gaps: usize,

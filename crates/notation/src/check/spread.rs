@@ -1,10 +1,11 @@
 //! The ways to write a whole table, each spread out into entries.
 
 use polya_base::{Span, count};
-use polya_model::{Comparison, Expr, ExprKind, Style, TypeId, Value};
+use polya_model::{Expr, ExprKind, Style, TypeId, Value};
 use rustc_hash::FxHashSet;
 
-use super::place::{Access, Part};
+use super::expr::literal_integer;
+use super::place::Part;
 use super::{Checker, Ty, Typed};
 use crate::ast::{self, Brackets, Kind};
 
@@ -26,9 +27,7 @@ impl Checker<'_> {
         if keys.is_empty() {
             return whole(self);
         }
-        if self.names_table(expr)
-            && let Some(Access::Table(part)) = self.attempt(|checker| checker.access(expr))
-        {
+        if let Some(part) = self.table_part(expr) {
             return self.copy(&part, keys, entry);
         }
         let mut spread = Spread::default();
@@ -75,6 +74,17 @@ impl Checker<'_> {
     fn spread_collection(&mut self, expr: &ast::Expr, keys: &[TypeId], entry: &Ty) -> Spread {
         let span = expr.span;
         if *entry == Ty::Bool {
+            if let Kind::List(rows) = &expr.kind
+                && rows.len() == self.model[keys[0]].members.len()
+                && is_bits(expr)
+            {
+                self.error(
+                    span,
+                    "these could be the table's entries, or its true keys",
+                    "write the entries as `True` and `False`, or the true keys in braces",
+                );
+                return Spread::default();
+            }
             let key = if let [key] = keys {
                 Ty::Member(*key)
             } else {
@@ -220,7 +230,9 @@ impl Checker<'_> {
     pub(super) fn all_keys(&mut self, keys: &[TypeId], span: Span) -> Vec<Vec<Value>> {
         self.model.keys(keys.iter().copied()).unwrap_or_else(|| {
             let message = format!("this table has more than {}", count(polya_base::limits::COLLECTION as u64, "key"));
-            self.error(span, message, "use smaller types; a given may be larger if it has one default and few other entries");
+            if self.scope.gaps == 0 {
+                self.error(span, message, "use smaller types; a given may be larger if it has one default and few other entries");
+            }
             Vec::new()
         })
     }
@@ -296,12 +308,11 @@ impl Checker<'_> {
     }
 
     /// Each entry of `part`, with its counterpart in `other`, which must cover them all.
-    pub(super) fn paired(&mut self, part: &Part, other: &ast::Expr) -> Vec<(Typed, Expr)> {
-        let spread = self.spread(other, &part.rest, &part.entry);
-        let entries = self.every_entry(spread, &part.rest, other.span);
+    pub(super) fn paired(&mut self, part: &Part, other: Spread, span: Span) -> Vec<(Typed, Expr)> {
+        let entries = self.every_entry(other, &part.rest, span);
         let listed: FxHashSet<&Vec<Value>> = entries.iter().map(|entry| &entry.0).collect();
         if let Some(missing) =
-            self.all_keys(&part.rest, other.span).iter().find(|key| !listed.contains(key))
+            self.all_keys(&part.rest, span).iter().find(|key| !listed.contains(key))
             && self.scope.gaps == 0
         {
             let name = &self.signature(part.table).name;
@@ -309,15 +320,16 @@ impl Checker<'_> {
                 format!("the key {} is missing", self.show_key(&part.rest, missing)),
                 format!("give every key, or name the entries that matter: `{name}[key]`"),
             );
-            self.error(other.span, message, help);
+            self.error(span, message, help);
         }
         entries.iter().map(|(key, value)| (self.entry(part, key), value.expr.clone())).collect()
     }
+}
 
-    pub(super) fn tables_equal(&mut self, part: &Part, other: &ast::Expr, span: Span) -> Expr {
-        let equal = |(entry, value): (Typed, Expr)| {
-            Expr::new(ExprKind::Compare(entry.expr.into(), vec![(Comparison::Equal, value)]), span)
-        };
-        Expr::new(ExprKind::And(self.paired(part, other).into_iter().map(equal).collect()), span)
+/// Whether `expr` is lists of nothing but 0 and 1.
+fn is_bits(expr: &ast::Expr) -> bool {
+    match &expr.kind {
+        Kind::List(items) => !items.is_empty() && items.iter().all(is_bits),
+        _ => matches!(literal_integer(expr), Some(0 | 1)),
     }
 }

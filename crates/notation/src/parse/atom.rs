@@ -46,7 +46,17 @@ impl Parser<'_, '_> {
 
     fn bracketed(&mut self, close: &str, parse: fn(&mut Self) -> Parsed<Kind>) -> Parsed<Kind> {
         self.next();
-        self.enclosed(close, parse)
+        let kind = self.enclosed(close, parse)?;
+        if let Kind::List(items) | Kind::Set(items) = &kind
+            && let [Expr { kind: Kind::Binary(Binary::Through, ..), span, .. }] = items[..]
+        {
+            return self.fail(
+                span,
+                "in brackets, this range would be a single element",
+                "write `a..b` without them, or `set(a..b)`",
+            );
+        }
+        Ok(kind)
     }
 
     fn word(&mut self) -> Parsed<Kind> {
@@ -71,29 +81,10 @@ impl Parser<'_, '_> {
         })
     }
 
-    /// A quoted name. JSON has no other way to write a quantity or a number as a key.
     fn quoted(&mut self) -> Kind {
         let token = self.next();
-        let (raw, offset) = token.inside();
-        if self.json && raw.starts_with(|c: char| c.is_ascii_digit() || "-$£€(".contains(c)) {
-            let mut ignored = Vec::new();
-            let mut inner = Parser::new(token.span.file, offset, raw, &mut ignored);
-            let known_unit = |expr: &Expr| match &expr.kind {
-                Kind::Quantity(_, unit) => {
-                    crate::units::built_in(&unit.text).is_some()
-                        && (raw.contains(' ') || !raw.starts_with(|c: char| c.is_ascii_digit()))
-                }
-                Kind::Binary(operator, ..) => *operator == Binary::Divide,
-                _ => true,
-            };
-            if let Ok(expr) = inner.expression()
-                && inner.finish().is_ok()
-                && known_unit(&expr)
-            {
-                return expr.kind;
-            }
-        }
-        Kind::Quoted(lex::unescape(raw))
+        let value = if self.json { super::json::value_in_quotes(token) } else { None };
+        value.unwrap_or_else(|| Kind::Quoted(lex::unescape(token.inside().0)))
     }
 
     fn number(&mut self) -> Parsed<Number> {

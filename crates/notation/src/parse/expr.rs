@@ -80,8 +80,7 @@ impl Parser<'_, '_> {
     /// Lets the statement go on with the next line.
     pub(super) fn join_lines(&mut self) {
         let next = self.peek().text;
-        if next != "}" && !super::STATEMENT_KEYWORDS[..2].contains(&next) && !self.sees_assignment()
-        {
+        if next != "}" && !["require", "let"].contains(&next) && !self.sees_assignment() {
             self.tokens[self.at].starts_line = false;
         }
     }

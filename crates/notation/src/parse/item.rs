@@ -1,13 +1,17 @@
 //! Files, spaces, problems and their declarations.
 
-use polya_base::{Span, closest};
+use polya_base::{Diagnostic, closest};
 
 use super::{ITEM_KEYWORDS, Parsed, Parser};
 use crate::ast::{
-    Block, Expectation, Expr, File, Item, Kind, Name, Operator, Parameter, Piece, Rule, Setting,
-    Table, UnitDeclaration,
+    Block, Expectation, Expr, File, Item, Kind, Name, Operator, Parameter, Rule, Setting, Table,
+    UnitDeclaration,
 };
 use crate::lex::{self, Kind as Token};
+
+/// Those that are not followed by a name that they declare.
+const RULE_KEYWORDS: [&str; 5] = ["illegal", "avoid", "prefer", "estimate", "expect"];
+const BLOCK_KEYWORDS: [&str; 2] = ["space", "problem"];
 
 impl Parser<'_, '_> {
     pub(super) fn file(&mut self) -> File {
@@ -26,6 +30,12 @@ impl Parser<'_, '_> {
                     file.spaces.push(parser.container(false)?);
                 } else if parser.eat("problem") {
                     file.problems.push(parser.container(true)?);
+                } else if parser.sees_declaration(&ITEM_KEYWORDS) || parser.sees_assignment() {
+                    let items = parser.strays();
+                    let blocks = file.spaces.iter_mut().chain(&mut file.problems);
+                    if let Some(last) = blocks.max_by_key(|block| block.close) {
+                        last.items.extend(items);
+                    }
                 } else {
                     return parser.expected(
                         "`space`, `problem`, `use` or `unit`",
@@ -38,8 +48,23 @@ impl Parser<'_, '_> {
         file
     }
 
+    /// Declarations outside any block, most likely after a `}` too many.
+    fn strays(&mut self) -> Vec<Item> {
+        let help = "declarations go inside `space name { ... }`; look above for a `}` too many";
+        self.diagnostics.push(
+            Diagnostic::error(self.peek().span, "this is outside any space or problem").help(help),
+        );
+        let mut items = Vec::new();
+        while self.peek().kind != Token::End && !self.sees_declaration(&BLOCK_KEYWORDS) {
+            if !self.eat_anywhere("}") {
+                self.line(|parser| parser.item_or_trace(&mut items));
+            }
+        }
+        items
+    }
+
     /// A name that may be quoted.
-    fn label(&mut self, example: &str) -> Parsed<Name> {
+    pub(super) fn label(&mut self, example: &str) -> Parsed<Name> {
         if !self.at_line_end() && self.peek().kind == Token::Text {
             Ok(self.take_name())
         } else {
@@ -49,7 +74,7 @@ impl Parser<'_, '_> {
 
     fn container(&mut self, is_problem: bool) -> Parsed<Block> {
         let name = self.label("write `space name { ... }` or `problem name: space { ... }`")?;
-        let space = if is_problem && self.eat(":") {
+        let space = if is_problem && !self.ahead(1).starts_line && self.eat(":") {
             Some(self.label("name the problem's space")?)
         } else {
             None
@@ -58,7 +83,7 @@ impl Parser<'_, '_> {
         if self.sees("-") {
             return self.expected("`{`", "a name has letters, digits and `_`; write `_` for `-`");
         }
-        let items = self.lines(Self::item_or_trace, &["space", "problem"])?;
+        let items = self.lines(Self::item_or_trace, &BLOCK_KEYWORDS)?;
         Ok(Block { name, space, description, items, close: self.tokens[self.at - 1].span })
     }
 
@@ -68,7 +93,8 @@ impl Parser<'_, '_> {
             (self.at, self.peek(), self.ahead(1), self.sees_assignment());
         let name = |token: lex::Token<'_>| Name { text: token.text.into(), span: token.span };
         let error = Expr::new(Kind::Error, first.span);
-        let result = self.item().map(|item| items.push(item));
+        let result =
+            self.item().and_then(|item| self.end_of_statement(start).map(|()| items.push(item)));
         if result.is_err() {
             match first.text {
                 _ if assigns => items.push(Item::Setting(Setting {
@@ -77,23 +103,26 @@ impl Parser<'_, '_> {
                     value: error,
                 })),
                 "goal" => items.push(Item::Goal(error)),
-                _ if second.kind == Token::Name && !ITEM_KEYWORDS[5..].contains(&first.text) => {
-                    items.push(Item::Broken(name(second)))
+                _ if second.kind == Token::Name && !RULE_KEYWORDS.contains(&first.text) => {
+                    items.push(Item::Broken(name(second)));
+                    if !["operator", "def"].contains(&first.text) {
+                        items.push(Item::LostObjects);
+                    }
                 }
                 _ => {}
             }
             if first.text == "operator" && !assigns {
-                self.errors_in_body(start);
+                self.errors_in_body();
             }
         }
         result
     }
 
     /// Reports the syntax errors in the body of an operator whose heading is bad.
-    fn errors_in_body(&mut self, start: usize) {
-        let line = self.tokens[start + 1..].iter().take_while(|token| !token.starts_line).count();
-        if self.tokens[start + line].text == "{" && self.at <= start + line {
-            self.at = start + line;
+    fn errors_in_body(&mut self) {
+        let mut rest = self.tokens[self.at..].iter().take_while(|token| !token.starts_line);
+        if let Some(brace) = rest.position(|token| token.text == "{") {
+            self.at += brace;
             drop(self.block());
         }
     }
@@ -172,7 +201,10 @@ impl Parser<'_, '_> {
         while self.eat("[") {
             let key = |parser: &mut Self| {
                 let named = parser.peek().kind == Token::Name && parser.ahead(1).text == ":";
-                let name = named.then(|| (parser.take_name(), parser.next()).0);
+                let name = named.then(|| parser.take_name());
+                if named {
+                    parser.next();
+                }
                 Ok((name, parser.expression()?))
             };
             keys.extend(self.enclosed("]", |parser| parser.separated("]", key))?);
@@ -199,44 +231,6 @@ impl Parser<'_, '_> {
             Ok(Parameter { name, domain: parser.expression()? })
         };
         self.enclosed(")", |parser| parser.separated(")", parameter))
-    }
-
-    /// Text with `{expression}` in it, as in Python's f-strings.
-    fn description(&mut self) -> Vec<Piece> {
-        let token = self.next();
-        let (whole, offset) = token.inside();
-        let text = |raw: &str| Piece::Text(lex::unescape(raw).replace("}}", "}"));
-        let (mut pieces, mut rest) = (Vec::new(), whole);
-        while let Some((before, after)) = rest.split_once('{') {
-            pieces.push(text(before));
-            if let Some(after) = after.strip_prefix('{') {
-                pieces.push(text("{"));
-                rest = after;
-                continue;
-            }
-            let mut open = 1;
-            let end = after.find(|c| {
-                open += i32::from(c == '{') - i32::from(c == '}');
-                open == 0
-            });
-            let start = offset + whole.len() - after.len();
-            let Some(end) = end.filter(|&end| !after[..end].trim().is_empty()) else {
-                let brace = Span::new(token.span.file, start - 1..start);
-                drop(self.fail::<()>(
-                    brace,
-                    "this `{` needs an expression and a `}`",
-                    "write `{name}`, or `{{` for a plain brace",
-                ));
-                return pieces;
-            };
-            let mut inner = Parser::new(token.span.file, start, &after[..end], self.diagnostics);
-            pieces.extend(
-                inner.expression().and_then(|expr| inner.finish().map(|()| Piece::Value(expr))),
-            );
-            rest = &after[end + 1..];
-        }
-        pieces.push(text(rest));
-        pieces
     }
 
     fn rule(&mut self) -> Parsed<Rule> {
@@ -286,19 +280,5 @@ impl Parser<'_, '_> {
         }
         self.expect("=", EXAMPLE)?;
         Ok(Setting { name, indices, value: self.expression()? })
-    }
-
-    pub(super) fn data(&mut self) -> Parsed<Vec<Setting>> {
-        const EXAMPLE: &str = "data is one JSON object: `{\"name\": value, ...}`";
-        if !self.eat_anywhere("{") {
-            return self.expected("`{`", EXAMPLE);
-        }
-        let member = |parser: &mut Self| {
-            let name = parser.label(EXAMPLE)?;
-            parser.expect(":", EXAMPLE)?;
-            Ok(Setting { name, indices: Vec::new(), value: parser.expression()? })
-        };
-        let settings = self.enclosed("}", |parser| parser.separated("}", member))?;
-        self.finish().map(|()| settings)
     }
 }

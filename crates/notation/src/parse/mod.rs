@@ -2,8 +2,11 @@
 //! run reports every error and still returns a tree.
 
 mod atom;
+mod description;
 mod expr;
 mod item;
+mod json;
+mod line;
 mod statement;
 
 use polya_base::{Diagnostic, FileId, Span, deep, limits};
@@ -152,6 +155,7 @@ impl<'a, 'd> Parser<'a, 'd> {
             "&&" => "write `and`",
             "||" => "write `or`",
             "!" | "¬" => "write `not`",
+            "=" if wanted.contains('}') => "write an entry as `key: value`",
             "=" if !wanted.contains('=') => "write `==` to compare",
             ":=" => "write `=`",
             "->" | "=>" => "for \"a implies b\" write `not a or b`",
@@ -161,6 +165,11 @@ impl<'a, 'd> Parser<'a, 'd> {
             "×" => "write `*`",
             "−" | "–" | "—" => "write `-`",
             "//" => "a comment starts with `#`",
+            ":" if wanted == "a value" => "remove the `:`",
+            "`" => "leave out the Markdown fences",
+            "f" if self.ahead(1).kind == Kind::Text => {
+                "drop the `f`: a description always fills in `{...}`"
+            }
             text if token.kind == Kind::Invalid && text.starts_with(['"', '\'', '“', '‘']) => {
                 "close the quotes on the same line"
             }
@@ -234,109 +243,6 @@ impl<'a, 'd> Parser<'a, 'd> {
             Ok(())
         } else {
             self.expected("nothing more", "remove the rest")
-        }
-    }
-
-    /// Whether the next word, which could be a keyword, is instead being assigned to.
-    fn sees_assignment(&self) -> bool {
-        let (mut by, mut open) = (1, 0);
-        loop {
-            let token = self.ahead(by);
-            match token.text {
-                _ if token.kind == Kind::End || token.starts_line && open == 0 => return false,
-                "[" => open += 1,
-                "]" if open > 0 => open -= 1,
-                _ if open > 0 => {}
-                text => {
-                    return text == "="
-                        || text == "."
-                        || text == ","
-                        || statement::augmented(text).is_some();
-                }
-            }
-            by += 1;
-        }
-    }
-
-    /// Parses lines up to the `}` of a block whose `{` comes next, recovering after each bad one.
-    fn lines<T>(
-        &mut self,
-        mut line: impl FnMut(&mut Self, &mut Vec<T>) -> Parsed<()>,
-        ends: &[&str],
-    ) -> Parsed<Vec<T>> {
-        let open = self.peek().span;
-        if !self.eat_anywhere("{") {
-            return self
-                .expected("`{`", "a block goes in braces, not after a colon: `if x { ... }`");
-        }
-        let mut items = Vec::new();
-        while !self.eat_anywhere("}") {
-            let begins_outer = ends.contains(&self.peek().text) && self.ahead(1).kind == Kind::Name;
-            if self.peek().kind == Kind::End || begins_outer {
-                self.diagnostics.push(
-                    Diagnostic::error(open, "this `{` is never closed").help("add the missing `}`"),
-                );
-                break;
-            }
-            self.line(|parser| line(parser, &mut items));
-        }
-        Ok(items)
-    }
-
-    fn line(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<()>) {
-        if self.eat_anywhere(";") {
-            return;
-        }
-        let start = self.at;
-        // The first token is part of this line, however the last one ended.
-        self.tokens[start].starts_line = false;
-        let result = parse(self).and_then(|()| {
-            let after_block = self.at > start && self.tokens[self.at - 1].text == "}";
-            if self.at_line_end()
-                || self.sees(";")
-                || self.sees("}")
-                || after_block && self.peek().kind == Kind::Name
-            {
-                return Ok(());
-            }
-            self.expected(
-                "the end of the statement",
-                "start a new line, or put an operator between the two parts",
-            )
-        });
-        if result.is_err() {
-            self.skip_line(start);
-        }
-        if self.diagnostics.len() > limits::ERRORS {
-            self.at = self.tokens.len() - 1;
-        }
-    }
-
-    /// Moves past the statement that began at `start` and went wrong here.
-    fn skip_line(&mut self, start: usize) {
-        let failed_at = std::mem::replace(&mut self.at, start);
-        let mut open = Vec::new();
-        loop {
-            match self.next().text {
-                bracket @ ("(" | "[" | "{") => open.push(bracket),
-                ")" | "]" if open.last() != Some(&"{") => drop(open.pop()),
-                "}" => open.truncate(open.iter().rposition(|&bracket| bracket == "{").unwrap_or(0)),
-                _ => {}
-            }
-            let token = self.peek();
-            let in_braces = open.last() == Some(&"{") || token.text == "}" && open.contains(&"{");
-            let keyword =
-                ITEM_KEYWORDS.contains(&token.text) || STATEMENT_KEYWORDS.contains(&token.text);
-            let fresh_line = token.starts_line
-                && (open.is_empty()
-                    || !in_braces
-                        && (keyword || self.sees_assignment() && self.ahead(1).text != ","));
-            let ends = fresh_line
-                || token.text == ";" && open.is_empty()
-                || token.text == "}" && !in_braces;
-            if token.kind == Kind::End || ends && self.at >= failed_at {
-                return;
-            }
         }
     }
 }

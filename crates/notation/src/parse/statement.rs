@@ -2,13 +2,14 @@
 
 use super::{Failed, Parsed, Parser};
 use crate::ast::{Binary, Expr, Kind, Statement};
+use crate::lex::Token;
 
 /// The operator of `+=` and its like.
 pub(super) fn augmented(symbol: &str) -> Option<Binary> {
     Binary::from_symbol(symbol.strip_suffix('=')?)
 }
 
-impl Parser<'_, '_> {
+impl<'a> Parser<'a, '_> {
     pub(super) fn block(&mut self) -> Parsed<Vec<Statement>> {
         const OUTER: [&str; 8] =
             ["operator", "goal", "illegal", "def", "state", "given", "problem", "space"];
@@ -82,7 +83,21 @@ impl Parser<'_, '_> {
         Ok(Statement::If(condition, yes, no))
     }
 
+    /// The first sign of `name++` or `name--`.
+    fn increment(&self) -> Option<Token<'a>> {
+        let (sign, after) = (self.ahead(1), self.ahead(3));
+        let ends = after.starts_line || [";", "}"].contains(&after.text);
+        (["+", "-"].contains(&sign.text) && self.ahead(2).text == sign.text && ends).then_some(sign)
+    }
+
     fn assignment(&mut self) -> Parsed<Statement> {
+        if let Some(step) = self.increment() {
+            return self.fail(
+                step.span,
+                format!("there is no `{0}{0}`", step.text),
+                format!("write `{}= 1`", step.text),
+            );
+        }
         let target = self.expressions()?;
         if self.eat("=") {
             return Ok(Statement::Assign(target, self.expressions()?));

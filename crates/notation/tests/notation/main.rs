@@ -1,0 +1,12 @@
+//! The notation from the outside: text in, and diagnostics or the cheapest cost out.
+
+mod expressions;
+mod manual;
+mod mistakes;
+mod operators;
+mod outside;
+mod robustness;
+mod rules;
+mod support;
+mod tables;
+mod units;
