@@ -1,7 +1,7 @@
 //! Binary operators: which function each stands for, and the dimension of its result.
 
 use polya_base::{Number, Span};
-use polya_model::{Dimension, ExprKind, Function, Value};
+use polya_model::{Dimension, Expr, ExprKind, Function, Value};
 
 use super::{Checker, Ty, Typed};
 use crate::ast::{self, Binary, Kind};
@@ -21,19 +21,54 @@ impl Checker<'_> {
 
     /// The right operand. After `*` or `/`, a name that means nothing else may be a unit.
     pub(super) fn operand(&mut self, operator: Binary, expr: &ast::Expr) -> Typed {
-        if matches!(operator, Binary::Multiply | Binary::Divide)
-            && let Kind::Name(name) = &expr.kind
-            && self.scope.find(name).is_none()
-            && !self.declarations.contains_key(name.as_str())
-            && self.unit(name).is_some()
-        {
-            return self.quantity(
-                Number::ONE,
-                &ast::Name { text: name.clone(), span: expr.span },
-                expr.span,
-            );
+        if !matches!(operator, Binary::Multiply | Binary::Divide) {
+            return self.expr(expr);
         }
-        self.expr(expr)
+        match &expr.kind {
+            Kind::Name(name) if self.is_only_a_unit(name) => {
+                let unit = ast::Name { text: name.clone(), span: expr.span };
+                self.quantity(Number::ONE, &unit, expr.span)
+            }
+            Kind::Binary(Binary::Power, base, power) if base.name().is_some() => {
+                let (base, power) = (self.operand(operator, base), self.expr(power));
+                self.binary(Binary::Power, base, power, expr.span)
+            }
+            _ => self.expr(expr),
+        }
+    }
+
+    fn is_only_a_unit(&mut self, name: &str) -> bool {
+        self.scope.find(name).is_none()
+            && !self.declarations.contains_key(name)
+            && self.unit(name).is_some()
+    }
+
+    /// The wider of two set types, if it covers the result, which then keeps that type's order.
+    fn covering_set(&self, function: Function, left: &Typed, right: &Typed) -> Option<Ty> {
+        let members = |set: &Typed| match self.shape(&set.ty) {
+            Ty::Set(element) => match *element {
+                Ty::Member(ty) => Some(&self.model[ty].members),
+                _ => None,
+            },
+            _ => None,
+        };
+        let covers = |wide: &Typed, narrow: &Typed| {
+            let Some(all) = members(wide) else { return false };
+            let listed = |item: &Expr| match &item.kind {
+                ExprKind::Constant(value, _) => all.contains(value),
+                _ => false,
+            };
+            match &narrow.expr.kind {
+                ExprKind::Apply(Function::MakeSet, items) if items.iter().all(listed) => true,
+                _ => members(narrow).is_some_and(|some| some.is_subset(all)),
+            }
+        };
+        let shrinks = matches!(function, Function::Difference | Function::Intersection);
+        if shrinks && members(left).is_some() || covers(left, right) {
+            Some(self.shape(&left.ty))
+        } else {
+            covers(right, left).then(|| self.shape(&right.ty))
+        }
     }
 
     pub(super) fn binary(
@@ -48,6 +83,13 @@ impl Checker<'_> {
         let (list, set) =
             (either(|ty| matches!(ty, Ty::List(_))), either(|ty| matches!(ty, Ty::Set(_))));
         let function = match operator {
+            _ if !list && !set && either(|ty| matches!(ty, Ty::Tuple(_))) => {
+                return self.fail(
+                    span,
+                    "tuples have no arithmetic",
+                    "work part by part: `(p[0] + 1, p[1])`",
+                );
+            }
             Binary::Add if list => Function::Concat,
             Binary::Add if set => {
                 return self.fail(
@@ -88,7 +130,8 @@ impl Checker<'_> {
             Binary::Xor => Function::SymmetricDifference,
             _ => return self.arithmetic(operator, left, right, span),
         };
-        let ty = self.unify(&shapes.0, &shapes.1, false, right.expr.span);
+        let joined = self.unify(&shapes.0, &shapes.1, false, right.expr.span);
+        let ty = self.covering_set(function, &left, &right).unwrap_or(joined);
         Typed::apply(function, [left.expr, right.expr], ty, span)
     }
 

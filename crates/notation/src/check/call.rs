@@ -315,7 +315,8 @@ impl Checker<'_> {
                     "union" | "intersection" | "difference" | "issubset" | "issuperset"
                     | "isdisjoint" => "use the operators `|`, `&`, `-`, `<=` and `>=`",
                     _ => {
-                        "the methods are append, extend, insert, pop, remove, add, discard, clear, index and count"
+                        "the methods are append, extend, insert, pop, \
+                         remove, add, discard, clear, index and count"
                     }
                 };
                 self.fail(name.span, format!("cannot call `{text}` like this"), help)

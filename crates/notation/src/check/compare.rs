@@ -154,7 +154,8 @@ impl Checker<'_> {
                 let name =
                     if let Ty::Member(id) = ty { self.model[*id].name.clone() } else { None };
                 let help = format!(
-                    "compare `{}.index(x)` for the order of declaration, or a given such as `size[x]`",
+                    "compare `{}.index(x)` for the order of declaration, \
+                     or a given such as `size[x]`",
                     name.as_deref().unwrap_or("T")
                 );
                 self.error(span, "names are not ordered", help);

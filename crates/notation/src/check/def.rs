@@ -25,7 +25,10 @@ impl Recursion {
 
     /// Where `expr` calls a definition that cannot be evaluated yet.
     pub fn unfinished_call(&self, expr: &Expr) -> Option<Span> {
-        let unfinished = |expr: &&Expr| matches!(expr.kind, ExprKind::Call(def, _) if self.unfinished.binary_search(&def).is_ok());
+        let unfinished = |expr: &&Expr| match expr.kind {
+            ExprKind::Call(def, _) => self.unfinished.binary_search(&def).is_ok(),
+            _ => false,
+        };
         expr.walk().find(unfinished).map(|call| call.span)
     }
 }
@@ -98,7 +101,8 @@ impl Checker<'_> {
             );
         }
         if let Some(span) = misplaced_call(&def.body, Some(true), stratum) {
-            let help = "a recursive call may stand only under `and`, `or`, `any` and `all`, and never negated";
+            let help = "a recursive call may stand only under `and`, \
+                `or`, `any` and `all`, and never negated";
             self.error(
                 span,
                 format!("`{}` has no clear meaning, as it depends on its own falsehood", def.name),

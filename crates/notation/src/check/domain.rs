@@ -56,7 +56,12 @@ impl<'a> Checker<'a> {
                     );
                 } else if !new.members.insert(member.clone()) {
                     let member = self.model.show(member, &new.measure, Style::Code);
-                    self.error(value.span, format!("`{member}` is listed twice"), "give things that are alike different names, and a `given` for what they share");
+                    self.error(
+                        value.span,
+                        format!("`{member}` is listed twice"),
+                        "give things that are alike different names, \
+                        and a `given` for what they share",
+                    );
                 }
             }
         }

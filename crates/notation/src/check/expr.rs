@@ -199,7 +199,8 @@ impl Checker<'_> {
     }
 
     pub(super) fn operator_as_value(&mut self, name: &str, span: Span) -> Typed {
-        let help = "operators cannot be called or tested; share a condition with `def`, or forbid steps with `illegal a() then b()`";
+        let help = "operators cannot be called or tested; \
+            share a condition with `def`, or forbid steps with `illegal a() then b()`";
         self.fail(span, format!("`{name}` is an operator, not a value"), help)
     }
 
@@ -215,14 +216,22 @@ impl Checker<'_> {
             .chain(self.declarations.keys().copied())
             .chain(self.model.objects.iter().map(String::as_str));
         let help = match (name, closest(name, known.chain(["True", "False", "None"]))) {
-            _ if self.scope.ended.iter().any(|ended| ended == name) => "a `let` ends with its block: write the `let` before the block, and assign inside it".into(),
+            _ if self.scope.ended.iter().any(|ended| ended == name) => {
+                "a `let` ends with its block: \
+                write the `let` before the block, and assign inside it"
+                    .into()
+            }
             ("null" | "nil", _) => "write `None`".into(),
             (_, Some(other)) => format!("did you mean `{other}`?"),
             // The name may well have been in a type that did not parse.
             _ if lost_type => return self.unknown(span),
             _ if quoted => "there are no strings: a quoted name must be listed in a type".into(),
-_ if self.resolving.last().is_some_and(|name| is_type(name)) => "a type is a list, `[a, b]`, or a range, `1..n`".into(),
-_ if self.unit(name).is_some() => format!("declare it; as a unit it needs a number, as in `1 {name}`"),
+            _ if self.resolving.last().is_some_and(|name| is_type(name)) => {
+                "a type is a list, `[a, b]`, or a range, `1..n`".into()
+            }
+            _ if self.unit(name).is_some() => {
+                format!("declare it; as a unit it needs a number, as in `1 {name}`")
+            }
             _ => "declare it, list it in a type, or bind it with `let` or `for`".to_owned(),
         };
         self.fail(span, format!("there is nothing called `{name}`"), help)

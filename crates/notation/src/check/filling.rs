@@ -60,7 +60,8 @@ impl<'a> Checker<'a> {
             if !seen.insert((layer, key.clone()))
                 || key.is_empty() && !first && !matches!(setting.value.kind, Kind::Error)
             {
-                let help = "remove one setting; to adjust a table, set it whole first and then its entries";
+                let help = "remove one setting; to adjust a table, \
+                    set it whole first and then its entries";
                 self.error(
                     setting.name.span,
                     format!(

@@ -218,7 +218,9 @@ impl<'a> Checker<'a> {
             self.error(
                 span,
                 "a fixed value is needed here",
-                "write it out or use a whole type, and narrow it down with `require`, `for` or `all(...)`");
+                "write it out or use a whole type, \
+                 and narrow it down with `require`, `for` or `all(...)`",
+            );
         }
         if let Some(span) = self.recursion.unfinished_call(expr) {
             self.error(

@@ -171,7 +171,12 @@ impl Checker<'_> {
                 self.scope.locals.iter().find(|local| local.id == id && local.copied)
         {
             let message = format!("`{}` is a copy, so this does not change the state", local.name);
-            self.warn(place.span, message, "change the state variable itself, or assign the copy back; `list(...)` says that a copy is meant");
+            self.warn(
+                place.span,
+                message,
+                "change the state variable itself, or assign the copy back; \
+                `list(...)` says that a copy is meant",
+            );
         }
     }
 }

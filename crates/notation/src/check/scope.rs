@@ -139,7 +139,12 @@ impl Checker<'_> {
             Ty::Unknown => {}
             _ => {
                 let message = format!("cannot unpack {} into {count} parts", self.describe(ty));
-                self.error(span, message, "use as many names as the tuple has parts; nest loops as `for a in T for b in T`");
+                self.error(
+                    span,
+                    message,
+                    "use as many names as the tuple has parts; \
+                    nest loops as `for a in T for b in T`",
+                );
             }
         }
         vec![Ty::Unknown; count]

@@ -1,6 +1,6 @@
 //! The ways to write a whole table, each spread out into entries.
 
-use polya_base::{Span, count};
+use polya_base::{Span, count, limits};
 use polya_model::{Expr, ExprKind, Style, TypeId, Value};
 use rustc_hash::FxHashSet;
 
@@ -229,9 +229,15 @@ impl Checker<'_> {
 
     pub(super) fn all_keys(&mut self, keys: &[TypeId], span: Span) -> Vec<Vec<Value>> {
         self.model.keys(keys.iter().copied()).unwrap_or_else(|| {
-            let message = format!("this table has more than {}", count(polya_base::limits::COLLECTION as u64, "key"));
+            let message =
+                format!("this table has more than {}", count(limits::COLLECTION as u64, "key"));
             if self.scope.gaps == 0 {
-                self.error(span, message, "use smaller types; a given may be larger if it has one default and few other entries");
+                self.error(
+                    span,
+                    message,
+                    "use smaller types; a given may be larger \
+                    if it has one default and few other entries",
+                );
             }
             Vec::new()
         })

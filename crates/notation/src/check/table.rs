@@ -2,7 +2,8 @@
 
 use polya_base::{Span, count, limits};
 use polya_model::{
-    Choice, Domain, Expr, Given, GivenId, Signature, Style, TypeId, Value, Variable, VariableId,
+    Choice, Domain, Expr, Given, GivenId, Measure, Signature, Style, TypeId, Value, Variable,
+    VariableId,
 };
 
 use super::declare::{Meaning, Table};
@@ -79,8 +80,7 @@ impl<'a> Checker<'a> {
             choices,
         };
         self.fill(&mut filling, table);
-        if let (true, polya_model::Measure::Of(dimension)) = (generic, self.measure(&filling.found))
-        {
+        if let (true, Measure::Of(dimension)) = (generic, self.measure(&filling.found)) {
             *innermost(&mut filling.signature.domain) = Domain::Number(dimension);
             filling.entry = Ty::of(&filling.signature.domain);
         }
@@ -110,7 +110,10 @@ impl<'a> Checker<'a> {
             .then(|| self.interpret(|i| i.resolve(&signature.domain, key)))??;
         if !domain.contains(&self.model, value) {
             // Display units are not chosen yet, so quantities are left for the source to show.
-            let plain = !matches!(domain.measure(&self.model), polya_model::Measure::Of(dimension) if !dimension.is_pure());
+            let plain = match domain.measure(&self.model) {
+                Measure::Of(dimension) => dimension.is_pure(),
+                _ => true,
+            };
             let range = if plain {
                 format!("`{}`", self.model.show_range(&domain))
             } else {
@@ -137,7 +140,8 @@ impl<'a> Checker<'a> {
                 (true, []) => format!("add `{name} = ...` to the problem"),
                 (true, _) => format!("add `{name} = {{key: value, ...}}` to the problem"),
                 _ => format!(
-                    "add `{name} = ...` to the problem, or give the declaration a default for the entries left out"
+                    "add `{name} = ...` to the problem, \
+                     or give the declaration a default for the entries left out"
                 ),
             };
             self.unset(&name, help);

@@ -100,23 +100,10 @@ impl Checker<'_> {
     }
 
     pub(super) fn mismatch(&mut self, wanted: &Ty, found: &Ty, span: Span) {
+        let optional = matches!(found, Ty::Optional(_));
         let help = match (self.shape(wanted), self.shape(found)) {
-            (Ty::Bool, Ty::Number(_)) if matches!(found, Ty::Optional(_)) => "write `... is not None`, or `... != 0`".into(),
-            (Ty::Bool, Ty::Number(_)) => "numbers are not conditions: write `... != 0`".into(),
-            (Ty::Bool, Ty::List(_) | Ty::Set(_)) => "write `len(...) > 0`, or use `any(...)` or `all(...)`".into(),
-            (Ty::Bool, _) if matches!(found, Ty::Optional(_)) => "write `... is not None`".into(),
-            (Ty::Number(_), Ty::Bool) => "write `int(...)` to count a condition as 0 or 1".into(),
             (Ty::Number(Some(wanted)), Ty::Number(Some(found))) => self.unit_help(&wanted, &found),
-            (Ty::Set(_), Ty::List(_)) | (Ty::List(_), Ty::Set(_)) => "a list never equals a set: convert one with `set(...)` or `list(...)`".into(),
-            (Ty::Tuple(_), Ty::List(_)) | (Ty::List(_), Ty::Tuple(_)) => "a list never equals a tuple: use the same brackets on both sides".into(),
-            (Ty::List(_), _) => "for a list of one element write `[x]`".into(),
-            (Ty::Set(_), _) => "for a set of one element write `{x}`".into(),
-            (_, Ty::None) => "to allow None, put `?` after the declared type".into(),
-            (Ty::Object, Ty::Object) => "the two types have no member in common".into(),
-            (Ty::Object, Ty::Number(_)) | (Ty::Number(_), Ty::Object) => {
-                "names and numbers do not mix: quote a number to make it a name, or use `T?` and None for \"nothing\"".into()
-            }
-            _ => "change the value, or the declaration".to_owned(),
+            (wanted, found) => repair(&wanted, &found, optional).into(),
         };
         self.error(
             span,
@@ -166,5 +153,31 @@ impl Checker<'_> {
             }
             _ => Measure::Pure,
         }
+    }
+}
+
+/// How to turn a value of one shape, which may be `optional`, into another.
+fn repair(wanted: &Ty, found: &Ty, optional: bool) -> &'static str {
+    match (wanted, found) {
+        (Ty::Bool, Ty::Number(_)) if optional => "write `... is not None`, or `... != 0`",
+        (Ty::Bool, Ty::Number(_)) => "numbers are not conditions: write `... != 0`, or `True`",
+        (Ty::Bool, Ty::List(_) | Ty::Set(_)) => "write `len(...) > 0`, `any(...)` or `all(...)`",
+        (Ty::Bool, _) if optional => "write `... is not None`",
+        (Ty::Number(_), Ty::Bool) => "write `int(...)` to count a condition as 0 or 1",
+        (Ty::Set(_), Ty::List(_)) | (Ty::List(_), Ty::Set(_)) => {
+            "a list never equals a set: convert one with `set(...)` or `list(...)`"
+        }
+        (Ty::Tuple(_), Ty::List(_)) | (Ty::List(_), Ty::Tuple(_)) => {
+            "a list never equals a tuple: use the same brackets on both sides"
+        }
+        (Ty::List(_), _) => "for a list of one element write `[x]`",
+        (Ty::Set(_), _) => "for a set of one element write `{x}`",
+        (_, Ty::None) => "to allow None, put `?` after the declared type",
+        (Ty::Object, Ty::Object) => "the two types have no member in common",
+        (Ty::Object, Ty::Number(_)) | (Ty::Number(_), Ty::Object) => {
+            "names and numbers do not mix: quote a number to make it a name, \
+             or use `T?` and None for \"nothing\""
+        }
+        _ => "change the value, or the declaration",
     }
 }

@@ -134,12 +134,30 @@ impl Parser<'_, '_> {
             };
             number = fraction;
         }
-        let kind = if self.unit_at(0) {
-            Kind::Quantity(number, self.take_name())
-        } else {
-            Kind::Literal(Value::Number(number))
-        };
-        self.node(kind, start)
+        if !self.unit_at(0) {
+            return self.node(Kind::Literal(Value::Number(number)), start);
+        }
+        let unit = self.take_name();
+        if !self.sees("**") || number == Number::ONE {
+            return self.node(Kind::Quantity(number, unit), start);
+        }
+        // In `6 m**2` only the unit is squared.
+        if self.peek().span.start != unit.span.end {
+            let help = format!(
+                "write `{number} {0}**n` to raise the unit, or `({number} {0}) ** n`",
+                unit.text
+            );
+            return self.fail(
+                self.since(start),
+                "this power could apply to the unit, or to the number too",
+                help,
+            );
+        }
+        self.next();
+        let (amount, one) = (Expr::new(Kind::Literal(Value::Number(number)), start), one(unit));
+        let power = self.nested(Self::atom)?;
+        let power = self.node(Kind::Binary(Binary::Power, one.into(), power.into()), start)?;
+        self.node(Kind::Binary(Binary::Multiply, amount.into(), power.into()), start)
     }
 
     fn parenthesis(&mut self) -> Parsed<Expr> {
@@ -159,8 +177,7 @@ impl Parser<'_, '_> {
         if !self.unit_at(0) || crate::units::built_in(self.peek().text).is_none() {
             return Ok(inner);
         }
-        let unit = self.take_name();
-        let one = Expr::new(Kind::Quantity(Number::ONE, unit.clone()), unit.span);
+        let one = one(self.take_name());
         self.node(Kind::Binary(Binary::Multiply, inner.into(), one.into()), start)
     }
 
@@ -239,4 +256,9 @@ impl Parser<'_, '_> {
     pub(super) fn pattern(&mut self) -> Parsed<Expr> {
         self.tuple_of(|parser| parser.nested(Self::atom))
     }
+}
+
+fn one(unit: Name) -> Expr {
+    let span = unit.span;
+    Expr::new(Kind::Quantity(Number::ONE, unit), span)
 }

@@ -37,6 +37,8 @@ fn conditions_stop_early() {
 
 #[test]
 fn types_are_lists_in_declared_order() {
+    holds("type N = [3, 1, 2]; given s: set[N] = {1, 3}", "list(s | {2}) == N");
+    holds("type A = [a, b]; type B = [b, a, c]; given s: set[B] = B", "list({a} | s) == B");
     let types = "type T = [c, a, b]; type Back = [b, a, c]; given s: set[Back] = {c, b}";
     holds(types, "T[0] == c and T.index(b) == 2 and list({b, c}) == [c, b] and list(s) == [b, c]");
     holds("type A = [a]; type B = [b]; type All = A + B", "All == [a, b]");

@@ -29,6 +29,7 @@ fn missing_and_extra_brackets() {
 
 #[test]
 fn other_spellings() {
+    slip("illegal (x, 0) + (1, 0) == (2, 0)", &["<(x, 0) + (1, 0)> tuples have no arithmetic"]);
     slip("state on: bool = true", &["<true> …did you mean `True`?"]);
     slip("illegal x > 0 && x < 2", &["<&&> …write `and`"]);
     slip("illegal x = 2", &["<=> …write `==`"]);

@@ -26,7 +26,8 @@ fn truncations() {
 
 #[test]
 fn mutations() {
-    const EXTRA: &str = "( ) [ ] { } : ; , . .. ? = == \" é £ \\ # \n 0 -1 1/2 9e18 None True () [] {} \
+    const EXTRA: &str = "( ) [ ] { } : ; , . .. ? = == \" é £ \\ # \n 0 -1 1/2 9e18 \
+        None True () [] {} \
         (0,0) if else for in not one of then min pop quantity set list bool def type state given _";
     let mut random = fastrand::Rng::with_seed(1);
     let extra: Vec<&str> = EXTRA.split(' ').collect();

@@ -4,6 +4,8 @@ use crate::support::{check, holds};
 
 #[test]
 fn conversions_are_exact() {
+    holds("", "6 m**2 == 2 m * 3 m and (2 m) ** 2 == 4 m**2 and 10 m/s**2 * 1 s == 36 km/h");
+    check("goal 2 m ** 2 > 0", &["<2 m> this power could apply to the unit"]);
     holds(
         "",
         "4 quarts == 1 gallon and 1/2 litre == 500 ml and 1 KiB == 1024 B and $2 == 200 cents",
