@@ -42,6 +42,9 @@ pub fn account(page: &Page<'_>) -> Account {
             && !sentence.legislates()
             && (index < first_fact || sentence.is_heading());
         let before = account.unexplained.len();
+        if sentence.is_foreign() {
+            account.unexplained.extend(sentence.loose().map(|at| start + at));
+        }
         let mut set_aside = is_story && sentence.loose().next().is_some();
         for range in sentence.clauses().into_iter().filter(|_| !is_story) {
             let clause = sentence.part(range.clone());
@@ -127,6 +130,13 @@ impl<'a> Span<'a> {
     /// Whether all that is loose is one unknown word, which is too little to say anything.
     fn is_heading(self) -> bool {
         self.loose().count() <= 1 && self.loose().all(|at| self.role(at) == Role::Unknown)
+    }
+
+    /// Whether it seems not to be English, so that nobody here can tell a rule from a story.
+    fn is_foreign(self) -> bool {
+        let words = || (0..self.tokens.len()).filter(|&at| self.tokens[at].is_word());
+        words().all(|at| self.role(at) == Role::Unknown)
+            && (words().count() > 3 || words().any(|at| !self.tokens[at].word.is_ascii()))
     }
 
     fn touches_problem(self) -> bool {
