@@ -47,7 +47,7 @@ pub fn solve(input: &Input, options: &Options) -> Report {
             Answer::Exhausted { .. } => (
                 Status::Unsolvable,
                 format!(
-                    "No plan exists{scope}: of the {states} that can be reached, none meets the goal."
+                    "No plan exists{scope}: no state that can be reached meets the goal ({states} expanded)."
                 ),
             ),
             Answer::GaveUp => {
