@@ -191,7 +191,7 @@ def cases(rng: random.Random) -> list[Case]:
     names |= {"floor": math.floor, "ceil": math.ceil}
     program = Exact().visit(ast.parse("\n".join([*OPENING, *lines, f"value = {result}"])))
     try:
-        exec(ast.unparse(program), names)
+        exec(ast.unparse(program), names)  # noqa: S102 (Python is the oracle)
         value = names["value"]
         test = f"require value == {literal(value)} and value != {literal(another(value))}"
     except (ArithmeticError, LookupError, RuntimeError, StopIteration, TypeError, ValueError):

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use polya_base::{Budget, Diagnostic, Limit, Number, index_type};
 use polya_model::{Advice, Expr, Model, State, Step, Stop, Value};
 
-use crate::graph::{Bounds, CellId, FALSE, Graph, Node, NodeId, Op};
+use crate::graph::{Bounds, CellId, Graph, Node, NodeId, Op};
 use crate::storage::{Storage, blank};
 use crate::symbolic::Executor;
 
@@ -120,14 +120,8 @@ impl Task<'_> {
                 });
             }
         }
-        let unmet: Vec<_> = goal
-            .iter()
-            .map(
-                |check| {
-                    if let Check::Require(part) = check { self.graph.not(*part) } else { FALSE }
-                },
-            )
-            .collect();
+        let required = goal.iter().filter(|check| matches!(check, Check::Require(_)));
+        let unmet: Vec<_> = required.map(|check| self.graph.not(check.node())).collect();
         let (unmet_goals, objections) =
             (self.graph.fold(Op::Add, unmet), self.graph.fold(Op::Add, objections));
         Ok(Query { starts, goal, estimate, unmet_goals, objections })

@@ -41,6 +41,8 @@ fn literal(text: String) -> (String, u8) {
             COMPARISON + Binary::Divide.precedence()
         }
         Some('-') => NEGATION,
+        // In `2 m ** 2` the power would be the unit's.
+        Some('0'..='9') if text.contains(' ') => NEGATION,
         _ => ATOM,
     };
     (text, level)
@@ -163,7 +165,7 @@ impl Printer<'_> {
             ExprKind::Given(given, keys) => self.entry(&model[*given].signature.name, keys),
             ExprKind::State(variable, keys) => self.entry(&model[*variable].signature.name, keys),
             ExprKind::Call(def, arguments) => {
-                format!("{}({})", model[*def].name, self.list(arguments))
+                format!("{}({})", self.def_name(&model[*def]), self.list(arguments))
             }
             ExprKind::Pop(place, index) => {
                 format!("{}.pop({})", self.place(place), self.expr(index))

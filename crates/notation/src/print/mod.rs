@@ -5,8 +5,8 @@ mod statement;
 
 use polya_base::Number;
 use polya_model::{
-    Advice, Argument, Dimension, Expectation, LocalId, Model, Operator, Parameter, Piece, Sequence,
-    Signature, Step, Style, TypeId, Value, is_identifier, quoted,
+    Advice, Argument, Def, Dimension, Expectation, Given, LocalId, Measure, Model, Operator,
+    Parameter, Piece, Sequence, Signature, Step, Style, TypeId, Value, is_identifier, quoted,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -60,6 +60,17 @@ impl Printer<'_> {
             name.push('_');
         }
         self.locals.insert(local, name.clone());
+        name
+    }
+
+    /// The checker puts in calls of some built-ins, so a definition may not hide those.
+    fn def_name(&self, def: &Def) -> String {
+        let mut name = def.name.clone();
+        if ["list", "set", "reversed"].contains(&def.name.as_str()) {
+            while self.globals.contains(name.as_str()) {
+                name.push('_');
+            }
+        }
         name
     }
 
@@ -120,12 +131,12 @@ impl Printer<'_> {
             self.item(|printer| format!("state {}", printer.signature(&variable.signature)));
         }
         let mut defs: Vec<_> = model.defs.iter().collect();
-        defs.sort_by_key(|def| &def.name);
+        defs.sort_by_cached_key(|def| self.def_name(def));
         for def in defs {
             self.item(|printer| {
                 format!(
                     "def {}({}) = {}",
-                    def.name,
+                    printer.def_name(def),
                     printer.parameters(&def.parameters),
                     printer.expr(&def.body)
                 )
@@ -263,11 +274,15 @@ impl Printer<'_> {
                 ));
             }
         }
-        for given in &model.givens {
-            given
-                .entries
-                .iter()
-                .for_each(|(key, value)| self.setting(&given.signature, key, value));
+        for Given { signature, entries, default } in &model.givens {
+            // The problem's data choose the unit of answers, so a default with a unit is repeated.
+            let measure = signature.domain.measure(model);
+            if let Some(default) = default
+                && self.value(default, &measure) != self.value(default, &Measure::Pure)
+            {
+                self.setting(signature, &[], default);
+            }
+            entries.iter().for_each(|(key, value)| self.setting(signature, key, value));
         }
         let chosen: FxHashSet<usize> =
             model.choices.iter().flat_map(|choice| choice.slots.clone()).collect();
@@ -314,7 +329,7 @@ impl Printer<'_> {
                 .take_while(|&at| keys.iter().all(|key| key[at] == first[at]))
                 .count();
             let measure = signature.domain.measure(model);
-            let rest = polya_model::Measure::Tuple(
+            let rest = Measure::Tuple(
                 signature.key_types().skip(shared).map(|ty| model[ty].measure.clone()).collect(),
             );
             let option = |values: &Vec<Value>| {

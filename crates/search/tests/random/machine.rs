@@ -26,7 +26,7 @@ fn the_machine_agrees_with_the_interpreter() {
     tally.at_least("wide states", 10);
 }
 
-fn agree(model: &Model, tally: &mut Tally) {
+pub fn agree(model: &Model, tally: &mut Tally) {
     let (budget, reference) = (Budget::default(), Reference::explore(model));
     let mut task = Task::ground(model, &budget).expect("grounding");
     let query = task.problem(&budget).expect("the query");

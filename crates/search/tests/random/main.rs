@@ -7,6 +7,7 @@ mod machine;
 mod methods;
 mod printing;
 mod reference;
+mod unusual;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -70,7 +71,7 @@ fn for_random_spaces(usual: u64, property: Property) -> Tally {
             panic!("seed {seed}:\n{text}\nwhich shrinks to:\n{small}\n{reason}");
         }
     }
-    tally.at_least("no type errors", 90);
+    tally.at_least("no type errors", 95);
     tally
 }
 

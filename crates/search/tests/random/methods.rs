@@ -20,7 +20,7 @@ fn the_methods_agree_with_dijkstra() {
     tally.at_least("dearer plans", 2);
 }
 
-fn agree(model: &Model, tally: &mut Tally) {
+pub fn agree(model: &Model, tally: &mut Tally) {
     let reference = Reference::explore(model);
     if !reference.complete {
         return;

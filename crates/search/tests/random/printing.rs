@@ -11,7 +11,7 @@ fn printing_then_parsing_changes_nothing() {
     for_random_spaces(120, round_trip).at_least("successors", 70);
 }
 
-fn round_trip(model: &Model, tally: &mut Tally) {
+pub fn round_trip(model: &Model, tally: &mut Tally) {
     let text = print(model);
     let again =
         read(&text).unwrap_or_else(|errors| panic!("the printed text has errors:\n{errors}"));

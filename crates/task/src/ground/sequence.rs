@@ -20,6 +20,12 @@ struct Stage {
     bound: Vec<(LocalId, VariableId)>,
 }
 
+/// When a step continues a match, and the values of the names, in order, if it does.
+struct Match {
+    tests: Vec<Expr>,
+    values: Vec<(LocalId, Expr)>,
+}
+
 pub fn remember_steps<'m>(
     original: &'m Model,
     budget: &Budget,
@@ -50,18 +56,17 @@ fn stages(
     for step in &sequence.steps[..sequence.steps.len() - 1] {
         for (argument, parameter) in step.arguments.iter().zip(&model[step.operator].parameters) {
             if let Argument::Bind(local, name) = argument {
-                let error = || {
-                    Diagnostic::error(sequence.span, format!("`{name}` cannot be remembered, as its type depends on another parameter")).help("write `_` for it")
+                let Some(domain) = super::independent(interpreter, &parameter.domain) else {
+                    let message = format!(
+                        "`{name}` cannot be remembered, as its type depends on another parameter"
+                    );
+                    let error = Diagnostic::error(sequence.span, message).help("write `_` for it");
+                    return Err(GroundError::Invalid(error));
                 };
-                let domain = super::independent(interpreter, &parameter.domain)
-                    .ok_or_else(|| GroundError::Invalid(error()))?;
+                let is_optional = matches!(domain, Domain::Optional(_));
                 names.push((
                     *local,
-                    if matches!(domain, Domain::Optional(_)) {
-                        domain
-                    } else {
-                        Domain::Optional(domain.into())
-                    },
+                    if is_optional { domain } else { Domain::Optional(domain.into()) },
                 ));
             }
         }
@@ -77,13 +82,8 @@ fn stages(
     Ok(stages)
 }
 
-/// Whether the running operator's arguments take a match on from `stage`, and the values of the
-/// names if they do.
-fn advance(
-    pattern: &StepPattern,
-    stage: Option<&Stage>,
-    span: Span,
-) -> (Vec<Expr>, Vec<(LocalId, Expr)>) {
+/// How the running operator's arguments take a match on from `stage`.
+fn advance(pattern: &StepPattern, stage: Option<&Stage>, span: Span) -> Match {
     let read = |variable| Expr::new(ExprKind::State(variable, Vec::new()), span);
     let mut tests: Vec<Expr> = stage.iter().map(|stage| read(stage.active)).collect();
     let mut values: Vec<_> = stage
@@ -108,76 +108,51 @@ fn advance(
             Expr::new(ExprKind::Compare(actual.into(), vec![(Comparison::Equal, wanted)]), span)
         }));
     }
-    (tests, values)
+    Match { tests, values }
 }
 
+/// Starts each operator with statements that refuse the sequence's last step, and note the others.
 fn forbid(model: &mut Model, sequence: &Sequence, stages: &[Stage]) {
     let span = sequence.span;
-    let set = |variable, value| {
-        Statement::Assign(
-            Target::Place(Place {
-                root: Root::State(variable, Vec::new()),
-                path: Vec::new(),
-                span,
-            }),
-            value,
-        )
-    };
-    let constant = |value| Expr::constant(value, span);
     // The condition has its own locals, so it is called as a definition.
-    let condition = sequence.condition.as_ref().map(|body| {
-        model.defs.push(Def {
-            name: "then".into(),
-            parameters: Vec::new(),
-            body: body.clone(),
-            stratum: Vec::new(),
-        });
+    let condition = sequence.condition.clone().map(|body| {
+        let (parameters, stratum) = Default::default();
+        model.defs.push(Def { name: "then".into(), parameters, body, stratum });
         DefId::new(model.defs.len() - 1)
     });
     for (index, operator) in model.operators.iter_mut().enumerate() {
-        let mut prefix = Vec::new();
+        let matched = |at: usize| {
+            let (pattern, stage) = (&sequence.steps[at], stages[..at].last());
+            (pattern.operator.index() == index).then(|| advance(pattern, stage, span))
+        };
+        let refusal = matched(stages.len()).map(|whole| refuse(whole, condition, span));
         // Later stages first, so that each reads the one before it unchanged.
-        for (at, pattern) in sequence.steps.iter().enumerate().rev() {
-            let matched = (pattern.operator.index() == index)
-                .then(|| advance(pattern, at.checked_sub(1).map(|at| &stages[at]), span));
-            match (stages.get(at), matched) {
-                (None, None) => {}
-                (None, Some((mut tests, values))) => {
-                    let value = |at| {
-                        values
-                            .iter()
-                            .find(|value| value.0.index() == at)
-                            .map_or(constant(Value::None), |value| value.1.clone())
-                    };
-                    let arguments = (0..values.last().map_or(0, |last| last.0.index() + 1))
-                        .map(value)
-                        .collect();
-                    tests.extend(
-                        condition.map(|def| Expr::new(ExprKind::Call(def, arguments), span)),
-                    );
-                    prefix.push(Statement::Require(Expr::apply(
-                        Function::Not,
-                        [Expr::new(ExprKind::And(tests), span)],
-                        span,
-                    )));
-                }
-                (Some(stage), matched) => {
-                    let cleared =
-                        stage.bound.iter().map(|bound| set(bound.1, constant(Value::None)));
-                    let clear: Vec<_> =
-                        cleared.chain([set(stage.active, constant(Value::Bool(false)))]).collect();
-                    let Some((tests, values)) = matched else {
-                        prefix.extend(clear);
-                        continue;
-                    };
-                    let kept =
-                        stage.bound.iter().zip(values).map(|(bound, value)| set(bound.1, value.1));
-                    let keep =
-                        kept.chain([set(stage.active, constant(Value::Bool(true)))]).collect();
-                    prefix.push(Statement::If(Expr::new(ExprKind::And(tests), span), keep, clear));
-                }
-            }
-        }
-        operator.body.splice(..0, prefix);
+        let notes = (0..stages.len()).rev().flat_map(|at| note(&stages[at], matched(at), span));
+        operator.body.splice(..0, refusal.into_iter().chain(notes));
     }
+}
+
+fn refuse(Match { mut tests, values }: Match, condition: Option<DefId>, span: Span) -> Statement {
+    let mut arguments = Vec::new();
+    for (local, value) in values {
+        arguments.resize(local.index(), Expr::constant(Value::None, span));
+        arguments.push(value);
+    }
+    tests.extend(condition.map(|def| Expr::new(ExprKind::Call(def, arguments), span)));
+    Statement::Require(Expr::apply(Function::Not, [Expr::new(ExprKind::And(tests), span)], span))
+}
+
+/// Fills the stage if the operator takes a match to it, and clears it otherwise.
+fn note(stage: &Stage, matched: Option<Match>, span: Span) -> Vec<Statement> {
+    let set = |variable, value| {
+        let place = Place { root: Root::State(variable, Vec::new()), path: Vec::new(), span };
+        Statement::Assign(Target::Place(place), value)
+    };
+    let activate = |active| set(stage.active, Expr::constant(Value::Bool(active), span));
+    let cleared = stage.bound.iter().map(|bound| set(bound.1, Expr::constant(Value::None, span)));
+    let clear = cleared.chain([activate(false)]).collect();
+    let Some(Match { tests, values }) = matched else { return clear };
+    let kept = stage.bound.iter().zip(values).map(|(bound, value)| set(bound.1, value.1));
+    let keep = kept.chain([activate(true)]).collect();
+    vec![Statement::If(Expr::new(ExprKind::And(tests), span), keep, clear)]
 }

@@ -18,6 +18,19 @@ pub struct Instance {
 
 pub type Instances = FxHashMap<DefId, Instance>;
 
+impl Instance {
+    /// The atoms whose arguments agree with those that are known, each with its arguments.
+    fn candidates(&self, known: &[Option<Value>]) -> Vec<(Value, NodeId)> {
+        let candidate = |(row, atom): (&Vec<Value>, &NodeId)| (Value::Tuple(row[..].into()), *atom);
+        if let Some(row) = known.iter().cloned().collect::<Option<Vec<Value>>>() {
+            return self.atoms.get_key_value(&row).map(candidate).into_iter().collect();
+        }
+        let agrees = |(value, known): (&Value, &Option<Value>)| known.iter().all(|k| k == value);
+        let atoms = self.atoms.iter().filter(|(row, _)| row.iter().zip(known).all(agrees));
+        atoms.map(candidate).collect()
+    }
+}
+
 impl Executor<'_> {
     fn instances(&mut self) -> &mut Instances {
         if self.run.writes.is_empty() { &mut self.derived_before } else { &mut self.run.derived }
@@ -31,32 +44,9 @@ impl Executor<'_> {
                 return Err(error);
             }
         }
-        let known: Vec<Option<Value>> =
-            arguments.iter().map(|argument| self.known(argument)).collect();
+        let known: Vec<_> = arguments.iter().map(|argument| self.known(argument)).collect();
         let instance = &self.instances()[&def];
-        let fault = instance.fault;
-        let candidates: Vec<(Value, NodeId)> =
-            match known.iter().cloned().collect::<Option<Vec<Value>>>() {
-                Some(row) => instance
-                    .atoms
-                    .get(&row)
-                    .map(|&atom| (Value::tuple(row), atom))
-                    .into_iter()
-                    .collect(),
-                None => {
-                    let agrees = |row: &[Value]| {
-                        row.iter()
-                            .zip(&known)
-                            .all(|(value, known)| known.as_ref().is_none_or(|known| known == value))
-                    };
-                    instance
-                        .atoms
-                        .iter()
-                        .filter(|(row, _)| agrees(row))
-                        .map(|(row, &atom)| (Value::Tuple(row[..].into()), atom))
-                        .collect()
-                }
-            };
+        let (fault, candidates) = (instance.fault, instance.candidates(&known));
         self.forbid(fault);
         let (wanted, mut found, mut truth) = (Symbolic::Tuple(arguments.into()), FALSE, FALSE);
         for (row, atom) in candidates {

@@ -193,13 +193,11 @@ impl Executor<'_> {
                 for (there, item) in entries.unwrap_or_default() {
                     let guard = self.graph.and(guard, there);
                     let running = self.graph.and_not(guard, harvest.stopped);
-                    if self
-                        .under(running, |executor| {
-                            executor.bind(pattern, item);
-                            Ok(())
-                        })?
-                        .is_some()
-                    {
+                    let bound = self.under(running, |executor| {
+                        executor.bind(pattern, item);
+                        Ok(())
+                    })?;
+                    if bound.is_some() {
                         self.harvest(whole, rest, guard, harvest)?;
                     }
                 }

@@ -137,16 +137,16 @@ impl Executor<'_> {
     }
 
     /// Where an index, perhaps negative, points in a list of this length.
-    fn from_end(&mut self, index: NodeId, length: NodeId) -> NodeId {
-        let (negative, wrapped) =
+    fn wrapped(&mut self, index: NodeId, length: NodeId) -> NodeId {
+        let (negative, from_end) =
             (self.graph.less(index, FALSE), self.graph.binary(Op::Add, index, length));
-        self.graph.if_else(negative, wrapped, index)
+        self.graph.if_else(negative, from_end, index)
     }
 
     /// The position that `index` names. It is an error if there is none.
     pub(super) fn position(&mut self, index: &Symbolic, length: NodeId) -> NodeId {
         let index = self.whole(index);
-        let position = self.from_end(index, length);
+        let position = self.wrapped(index, length);
         let inside = match self.graph.value(index) {
             Some(index) if index.numerator() < 0 => {
                 let short = self.graph.with(
@@ -211,7 +211,7 @@ impl Executor<'_> {
                 .ok()
                 .flatten()
                 .unwrap_or(FALSE);
-            let index = self.from_end(index, length);
+            let index = self.wrapped(index, length);
             let index = self.graph.binary(Op::Min, index, highest);
             let index = self.graph.binary(Op::Max, index, lowest);
             self.graph.if_else(none, missing, index)
@@ -279,7 +279,7 @@ impl Executor<'_> {
 
     pub(super) fn insert(&mut self, list: &Symbolic, index: NodeId, item: &Symbolic) -> Symbolic {
         let (length, slots) = self.slots(list);
-        let position = self.from_end(index, length);
+        let position = self.wrapped(index, length);
         let position = self.graph.binary(Op::Min, position, length);
         let (position, longer) =
             (self.graph.with(Op::Max, position, 0), self.graph.with(Op::Add, length, 1));

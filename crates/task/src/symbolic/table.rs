@@ -200,16 +200,8 @@ impl Executor<'_> {
         let index = self.tables.indices.entry((id, fixed)).or_insert_with(|| {
             let mut index = Index::default();
             for (at, key) in given.entries.keys().enumerate() {
-                index
-                    .entry(
-                        key.iter()
-                            .zip(&known)
-                            .filter(|pair| pair.1.is_some())
-                            .map(|pair| pair.0.clone())
-                            .collect(),
-                    )
-                    .or_default()
-                    .push(at);
+                let fixed = key.iter().zip(&known).filter(|pair| pair.1.is_some());
+                index.entry(fixed.map(|pair| pair.0.clone()).collect()).or_default().push(at);
             }
             index
         });

@@ -102,7 +102,8 @@ const NUMBER: &[&str] = &[
     "!($N / $N)",
     "!($I ** -1)",
 ];
-const TIME: &[&str] = &["($D + $D)", "abs($D - $D)", "($N * 1 min)", "($D / 3)", "($D % 2 min)"];
+const TIME: &[&str] =
+    &["($D + $D)", "abs($D - $D)", "($N * 1 min)", "($D / 3)", "($D ** 2 / 1 min)", "($D % 2 min)"];
 const SET: &[&str] = &[
     "($T | $T)",
     "($T & $T)",

@@ -126,6 +126,10 @@ impl Generator {
         self.declare("clock", &[], Ty::Range(0, 6), Role::State);
         (0..self.rng.u8(1..5)).for_each(|_| self.table(Role::State));
         if self.chance(15) {
+            self.line("state lit[A]: bool\nlit = one of [{a}, {b, c}]");
+            self.declare("lit", &[Ty::Member(A)], Ty::Bool, Role::State);
+        }
+        if self.chance(15) {
             self.line("state load[k: Run]: 0..k = 0");
             self.declare("load", &[Ty::Member(RUN)], Ty::Range(0, 1), Role::State);
         }
@@ -194,6 +198,7 @@ impl Generator {
         let template = if recursive {
             self.pick(&[
                 "def @(x: A) = $B or any(@(y) and A.index(y) == (A.index(x) + $I) % 3 for y in A)",
+                "def @(x: A) = A.index(x) == clock % 4 or any(@(y) for y in A if y != x and $B)",
                 "def @(x: A) = all(@(y) for y in A if A.index(y) < A.index(x)) and $B",
                 "def @(x: A) = $B and @_(x) or x == $E\ndef @_(x: A) = any(@(y) for y in A if $B)",
                 "def @(x: A) = (@($E) if $B else $B) or @($E) and $B",
@@ -233,7 +238,9 @@ impl Generator {
         {
             if self.chance(percent) {
                 let sequence = self.sequence(operators);
-                self.line(format!("{keyword} {sequence}"));
+                let ordered = keyword == "prefer" && self.chance(50);
+                let worse = if ordered { " over op0" } else { "" };
+                self.line(format!("{keyword} {sequence}{worse}"));
             }
         }
     }

@@ -75,7 +75,11 @@ impl Generator {
             opening = vec![self.template(ROADS), "here = q"];
             opening.insert(
                 self.rng.usize(..2),
-                self.pick(&["require here == p", "require p in [here, t3]"]),
+                self.pick(&[
+                    "require here == p",
+                    "require p in [here, t3]",
+                    "require here in [p, q]",
+                ]),
             );
         } else if self.has_crew && self.chance(60) {
             self.declare("group", &[], Ty::Member(CREW).set(), Role::Fixed);
@@ -100,12 +104,16 @@ impl Generator {
         let description = self.fill("Do {$I}.", &Ty::Int, 0).replace('"', "'");
         self.line(format!("operator {name}({heading}) \"{description}\" {{"));
         for template in opening {
-            let statement = self.fill(template, &Ty::Bool, 1);
-            self.line(statement);
+            self.filled_line(template, 1);
         }
         if extra > 2 {
-            let condition = self.expr(&Ty::Bool, 1);
-            self.line(format!("require {condition}"));
+            // Enough actions for an index, which files each under the values that it needs.
+            let template = self.pick(&[
+                "require $B",
+                "require clock in [0, 1, 3]",
+                "require clock == 0 or clock == $I",
+            ]);
+            self.filled_line(template, 1);
         }
         if self.chance(80) {
             let stride = self.rng.u8(1..3);
@@ -159,10 +167,7 @@ impl Generator {
     fn statement(&mut self, depth: u32, sequential: bool) {
         let size = self.rng.u32(1..=self.depth);
         match self.rng.u8(..20) {
-            0 | 1 => {
-                let condition = self.expr(&Ty::Bool, size);
-                self.line(format!("require {condition}"));
-            }
+            0 | 1 => self.filled_line("require $B", size),
             2 | 3 => {
                 let (first, second) = (self.likely_type(), self.likely_type());
                 let (a, b) = (self.expr(&first, size), self.expr(&second, 0));
@@ -174,8 +179,7 @@ impl Generator {
             5..8 if depth > 0 => {
                 for opening in ["if $B {", "} elif $B {", "} else {"] {
                     if opening.starts_with("if") || self.chance(35) {
-                        let opening = self.fill(opening, &Ty::Bool, size);
-                        self.line(opening);
+                        self.filled_line(opening, size);
                         self.block(depth - 1, sequential);
                     }
                 }
@@ -195,8 +199,19 @@ impl Generator {
                 self.without_pops(|generator| generator.block(depth, false));
                 self.line("}");
             }
+            11 | 12 => self.observe(size),
             _ => self.change(size, sequential),
         }
+    }
+
+    /// Makes a value show in the state: if it can, a condition's on both sides of a change.
+    fn observe(&mut self, size: u32) {
+        let def = self.find(|name| name.role == Role::Def && name.ty == Ty::Bool);
+        let Some(call) = def.map(|def| self.mention(&def, 0)) else {
+            return self.filled_line("clock = (clock + $I) % 7", size);
+        };
+        self.line(format!("clock = (clock + 1 + {call}) % 7"));
+        self.line(format!("clock = (clock + 2 * {call}) % 7"));
     }
 
     fn change(&mut self, size: u32, sequential: bool) {
@@ -207,9 +222,14 @@ impl Generator {
             Ty::List(item, Some(_)) if sequential && item.is_ordered() && self.chance(10) => {
                 &["@.sort()"]
             }
+            Ty::List(item, Some(_)) if matches!(**item, Ty::List(..)) && self.chance(40) => &[
+                "if len(@) > 0 { @[-1].reverse() }",
+                "if len(@) > 1 and len(@[0]) * len(@[1]) > 0 { @[0][-1] = @[1][0] }",
+            ],
             Ty::List(_, Some(_)) if sequential => LIST,
             Ty::List(_, Some(_)) => &["@.reverse()", "!@[0] = $E", "!@ += [$E]"],
             Ty::Set(_) => SET,
+            Ty::Bool if sequential && self.chance(40) => &["together { @ = $B; if $B { @ = $B } }"],
             Ty::Bool => &["@ = not @", "@ = True", "@ = False", "@ |= $B"],
             Ty::Int => &["@ += $I; require -4 < @ < 9", "@ //= 2", "!@ /= 2"],
             Ty::Number => &["@ /= 2; require @ > 0.1", "@ -= $N; @ %= 3", "@ *= -1"],

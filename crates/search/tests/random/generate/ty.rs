@@ -149,6 +149,7 @@ impl Generator {
             11 | 12 => self.any_type(depth - 1).optional(),
             13 | 14 => self.key_type().set(),
             15 => Ty::Tuple(Ty::Bool.into(), self.key_type().optional().into()).set(),
+            16 if depth > 1 => Ty::List(Ty::List(self.key_type().into(), Some(2)).into(), Some(2)),
             16..19 => Ty::List(self.any_type(depth - 1).into(), Some(self.rng.usize(1..4))),
             _ => Ty::Tuple(self.any_type(depth - 1).into(), self.any_type(depth - 1).into()),
         }
@@ -174,7 +175,7 @@ impl Generator {
             Ty::Range(low, high) => format!("({})", self.rng.i32(low..=high)),
             Ty::Number => self.pick(&["0", "1", "3", "0.5", "(-1.5)", "(2/3)", "(7/5)"]).into(),
             Ty::Level => self.pick(&["0", "1", "2", "0.5", "(4/3)"]).into(),
-            Ty::Time => self.pick(&["0 s", "30 s", "1 min", "2.5 min", "1 tick"]).into(),
+            Ty::Time => self.pick(&["(0 s)", "(30 s)", "(1 min)", "(2.5 min)", "(1 tick)"]).into(),
             Ty::Member(kind) => self.pick(&kind.each()).into(),
             Ty::Optional(_) if self.chance(35) => "None".into(),
             Ty::Optional(inner) => self.literal(inner),
