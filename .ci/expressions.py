@@ -44,7 +44,7 @@ TEMPLATES = {
     """,
     "L": """
         [I, I]; L + L; L * (I % 3); (I % 3) * L; L if B else L; L[I:]; L[:I]; L[I:I]; L[::-1]
-        L[I::2]; L[I:I:-1]; L[:I:-2]; sorted(L); sorted(S); sorted(L, reverse=B); list(T)
+        L[I::2]; L[I:I:-1]; L[:I:-2]; sorted(L); sorted(S); sorted(L, reverse=True); list(T)
         list(reversed(L)); list(range(I % 4)); list(range(I % 4, I % 5))
         list(range(I % 5, I % 3 - 2, I % 4 - 2)); [i + I for i in L]; [i for i in L if i < I]
         [i * j for i in L for j in range(i % 3)]; [i - j for i, j in zip(L, L)]

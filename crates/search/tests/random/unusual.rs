@@ -39,6 +39,17 @@ fn empty_types_and_ranges() {
 }
 
 #[test]
+fn a_sparse_table_of_sets_with_a_default() {
+    check(
+        "given exits[1..300]: set[1..300] = {1, 7}
+         exits = {1: {2, 3}, 2: {}, 3: {300, 2}, 7: {8}}
+         state at: 1..300 = 1
+         operator go(n: 0..1) { require n < len(exits[at]); at = sorted(exits[at])[n] }
+         goal at == 8",
+    );
+}
+
+#[test]
 fn a_space_without_state_or_operators() {
     check("goal True");
     check("operator wait() { cost 0 }\ngoal False");

@@ -214,13 +214,18 @@ impl Executor<'_> {
             let key = self.lift(&Value::Tuple(key[..].into()));
             (self.equal(&wanted, &key), self.lift(value))
         };
-        let cases: Vec<_> = candidates
+        let mut cases: Vec<_> = candidates
             .into_iter()
             .filter_map(|at| given.entries.get_index(at))
             .map(&mut case)
             .collect();
         let default = self.lift(default);
-        self.first_of(&cases, &default)
+        if !default.is_set() || !cases.iter().all(|case| case.1.is_set()) {
+            return self.first_of(&cases, &default);
+        }
+        let listed = self.graph.fold(Op::Or, cases.iter().map(|case| case.0));
+        cases.push((self.graph.not(listed), default));
+        self.one_set_of(&cases)
     }
 
     /// While probing `given`, records a read of it that depends only on the arguments.

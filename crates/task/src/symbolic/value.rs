@@ -10,6 +10,9 @@ use super::Executor;
 use crate::graph::{FALSE, Graph, NodeId, Op, TRUE};
 use crate::storage::Scalar;
 
+/// Among no more sets than this, choosing element by element gives the shortest code.
+const FEW_SETS: usize = 16;
+
 /// An element, and when it is there.
 pub type Entry = (NodeId, Symbolic);
 
@@ -44,6 +47,10 @@ impl Symbolic {
     /// When it is `None`, and its value otherwise.
     pub fn split(&self) -> (NodeId, &Symbolic) {
         if let Symbolic::Optional(none, inner) = self { (*none, inner) } else { (FALSE, self) }
+    }
+
+    pub fn is_set(&self) -> bool {
+        matches!(self, Symbolic::Set(_))
     }
 
     pub fn node(&self) -> Option<NodeId> {
@@ -144,10 +151,29 @@ impl Executor<'_> {
         if positions.len() <= 1 {
             return options[positions].first().cloned().unwrap_or(Symbolic::Nothing);
         }
+        if options.len() > FEW_SETS && options.iter().all(Symbolic::is_set) {
+            let case = |at: usize| (self.graph.with(Op::Equal, index, at), options[at].clone());
+            let cases: Vec<Entry> = positions.map(case).collect();
+            return self.one_set_of(&cases);
+        }
         self.merge(&options.iter().collect::<Vec<_>>(), &mut |graph, nodes| {
             let any = nodes.iter().flatten().next().copied().unwrap_or(FALSE);
             graph.select(index, &nodes.iter().map(|node| node.unwrap_or(any)).collect::<Vec<_>>())
         })
+    }
+
+    /// The set that is there, of several of which at most one is. Unlike [`Self::merge`], this
+    /// does not pair every set with every element, so a large table of neighbours stays linear.
+    pub(super) fn one_set_of(&mut self, cases: &[Entry]) -> Symbolic {
+        let mut guards = IndexMap::<Symbolic, NodeId, FxBuildHasher>::default();
+        for (chosen, set) in cases {
+            for (guard, item) in self.entries(set) {
+                let (here, there) =
+                    (self.graph.and(*chosen, guard), guards.entry(item).or_insert(FALSE));
+                *there = self.graph.or(*there, here);
+            }
+        }
+        Symbolic::Set(guards.into_iter().map(|(item, guard)| (guard, item)).collect())
     }
 
     /// Chooses among values of one type, part by part.

@@ -67,6 +67,20 @@ fn a_road_that_runs_both_ways_has_two() {
 }
 
 #[test]
+fn a_table_of_sets_read_at_a_varying_key_stays_linear() {
+    for neighbours in ["{p % 2000 + 1}", "{1}\nneighbours = {p: {p + 1} for p in 1..1999}"] {
+        let model = model(&format!(
+            "given neighbours[p: 1..2000]: set[1..2000] = {neighbours}
+             state at: 1..2000 = 1
+             operator go() {{ at = max(neighbours[at]) }}
+             goal at == 3"
+        ));
+        let bytes = ground(&model).bytes();
+        assert!(bytes < 8 << 20, "{bytes} bytes");
+    }
+}
+
+#[test]
 fn an_optional_pair_is_looked_up_whole() {
     let model = model(
         "given pairs: set[tuple[1..9, 1..9]] = {(1, 2), (3, 4)}
