@@ -127,7 +127,10 @@ impl<'a> Checker<'a> {
 
     /// An object comes to exist by being listed in a type.
     fn declare_objects(&mut self) {
-        for (layer, item) in self.items() {
+        // Named types go first, so that it is their order that sets of objects follow.
+        let mut items: Vec<_> = self.items().collect();
+        items.sort_by_key(|(layer, item)| (*layer, !matches!(item, Item::Type(..))));
+        for (layer, item) in items {
             let domains: Vec<&ast::Expr> = match item {
                 Item::Type(name, declared) => {
                     if let Some((value, layer)) =
