@@ -59,6 +59,9 @@ pub fn account(page: &Page<'_>) -> Account {
                 }
             }
         }
+        // A pattern may pass over words that it does not know, but the user must still be told.
+        let unknown = sentence.marks.iter().filter(|mark| mark.role == Role::Unknown).count();
+        set_aside |= unknown > 1 && page.facts.iter().all(|fact| fact.sentence != index);
         if set_aside && account.unexplained.len() == before {
             account.story.push(index);
         }

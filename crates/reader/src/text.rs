@@ -136,6 +136,7 @@ fn plain_characters(text: &str) -> String {
         ("->", "→"),
         ("=>", "→"),
         (" -- ", " — "),
+        ("-and-a-half", " and a half"),
         ("e.g.", "eg"),
         ("i.e.", "ie"),
         (" w/o ", " without "),
