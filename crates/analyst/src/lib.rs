@@ -13,3 +13,4 @@ mod prompt;
 mod reply;
 
 pub use analysis::{Error, Formulation, analyse};
+pub use prompt::{NOTATION_GUIDE, analysis_prompt};

@@ -2,7 +2,8 @@
 
 use polya_llm::Request;
 
-pub const NOTATION: &str = include_str!("../prompts/notation.md");
+/// The notation in brief, for a model.
+pub const NOTATION_GUIDE: &str = include_str!("../prompts/notation.md");
 
 #[derive(Clone, Copy)]
 pub struct Node {
@@ -43,7 +44,7 @@ impl Node {
     pub fn request(self, sections: &[Section<'_>]) -> Request {
         let system = include_str!("../prompts/system.md").to_owned()
             + if self.formal { "\n" } else { "" }
-            + if self.formal { NOTATION } else { "" };
+            + if self.formal { NOTATION_GUIDE } else { "" };
         Request {
             node: self.name.into(),
             system,
@@ -63,4 +64,10 @@ impl Node {
         );
         Request { node: format!("{}-repair", self.name), prompt, ..first }
     }
+}
+
+/// The whole analysis as one prompt, for an assistant that calls polya's tools itself.
+pub fn analysis_prompt(problem: &str) -> String {
+    let steps = include_str!("../prompts/assistant.md");
+    format!("{steps}\n{NOTATION_GUIDE}\n{}", tagged(&("problem", problem)).trim_end())
 }

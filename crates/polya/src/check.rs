@@ -12,7 +12,7 @@ use crate::{Format, Input, Options, Report, Status, Test};
 /// reachable state of any of its problems has an error.
 pub fn check(input: &Input, options: &Options) -> Report {
     Report::of(options, |report| {
-        let (text, format) = input.read_problem(options.format)?;
+        let (text, format) = input.read_problem(options)?;
         if format != Format::Space {
             return Err(Halt::error(format!(
                 "{} is not a space. To make one from English, use `polya formulate`.",

@@ -28,7 +28,8 @@ fn sentence(step: &Step) -> String {
         .map_or(step.text.clone(), |first| first.to_uppercase().chain(characters).collect())
 }
 
-fn plan(text: &mut String, steps: &[Step], unit: Option<&str>) -> fmt::Result {
+/// `within` is the number of the step that these carry out, such as `2.`; empty at the top.
+fn plan(text: &mut String, steps: &[Step], unit: Option<&str>, within: &str) -> fmt::Result {
     let priced = steps.iter().any(|step| step.cost != 1.0) || unit.is_some();
     let price = |step: &Step| {
         format!(
@@ -37,7 +38,7 @@ fn plan(text: &mut String, steps: &[Step], unit: Option<&str>) -> fmt::Result {
             unit.map(|unit| format!(" {unit}")).unwrap_or_default()
         )
     };
-    let digits = steps.len().to_string().len() + 2;
+    let digits = steps.len().to_string().len() + within.len() + 2 + 3 * within.matches('.').count();
     let width = steps
         .iter()
         .map(|step| step.text.chars().count())
@@ -54,13 +55,16 @@ fn plan(text: &mut String, steps: &[Step], unit: Option<&str>) -> fmt::Result {
         let price = if priced { format!("  {:>price_width$}", price(step)) } else { String::new() };
         let line = format!(
             "{:>digits$}. {:width$}{price}   {}",
-            at + 1,
+            format!("{within}{}", at + 1),
             sentence(step),
             changes.join(", ").replace('"', "")
         );
         writeln!(text, "{}", line.trim_end())?;
+        if let Some(lower) = &step.steps {
+            plan(text, lower, None, &format!("{within}{}.", at + 1))?;
+        }
     }
-    writeln!(text)
+    Ok(())
 }
 
 /// Everything but the diagnostics, which have their own text.
@@ -71,8 +75,11 @@ impl fmt::Display for Report {
         section(&mut text, "Start from", &self.start)?;
         if let Some(steps) = self.steps.as_ref().filter(|steps| !steps.is_empty()) {
             writeln!(text, "Plan:")?;
-            plan(&mut text, steps, self.cost_unit.as_deref())?;
+            plan(&mut text, steps, self.cost_unit.as_deref(), "")?;
+            writeln!(text)?;
         }
+        section(&mut text, "Scenario", &self.scenario)?;
+        section(&mut text, "Evidence", &self.evidence)?;
         for test in &self.tests {
             let verdict =
                 test.passed.map_or("unknown", |passed| if passed { "ok" } else { "FAILED" });

@@ -16,7 +16,7 @@ const NAME_A_MODEL: &str = "With no model, polya reads only the kinds of problem
 /// written to `options.output` if that is set.
 pub fn formulate(input: &Input, options: &Options) -> Report {
     Report::of(options, |report| {
-        let (text, format) = input.read_problem(options.format)?;
+        let (text, format) = input.read_problem(options)?;
         if format != Format::English {
             return Err(Halt::error(format!(
                 "{} is already a space. Try `polya check` or `polya solve` on it.",

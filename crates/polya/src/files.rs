@@ -2,9 +2,11 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use polya_base::{decode, limits};
+
+use crate::Options;
 
 /// The reason, without the system's error number.
 fn reason(error: &io::Error) -> String {
@@ -12,8 +14,22 @@ fn reason(error: &io::Error) -> String {
     text.split(" (os error").next().unwrap_or(&text).to_lowercase()
 }
 
-pub fn read(path: &Path) -> Result<String, String> {
+/// The file that `path` leads to, if that is a plain one inside one of `roots`.
+fn confined(path: &Path, roots: &[PathBuf]) -> Option<PathBuf> {
+    let real = path.canonicalize().ok().filter(|real| real.is_file())?;
+    let holds = |root: &PathBuf| root.canonicalize().is_ok_and(|root| real.starts_with(root));
+    roots.iter().any(holds).then_some(real)
+}
+
+pub fn read(path: &Path, options: &Options) -> Result<String, String> {
     let name = path.display().to_string();
+    // One message for both causes, so that it does not tell what exists outside the folders.
+    let refusal =
+        || format!("Cannot read {name}: there is no such file in the folders that may be read.");
+    let path = match &options.roots {
+        Some(roots) => confined(path, roots).ok_or_else(refusal)?,
+        None => path.to_owned(),
+    };
     read_from(
         File::open(path).map_err(|error| format!("Cannot read {name}: {}.", reason(&error)))?,
         &name,

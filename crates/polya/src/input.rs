@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::report::Halt;
-use crate::{Format, files};
+use crate::{Format, Options, files};
 
 /// A problem, or a plan.
 #[derive(Clone, Debug)]
@@ -26,7 +26,12 @@ impl Input {
 
     /// The text itself. A `use` in it looks in the current folder.
     pub fn text(text: impl AsRef<str>) -> Input {
-        Input::reader(text.as_ref().as_bytes(), "<text>")
+        Input::named_text(text.as_ref(), "<text>")
+    }
+
+    /// Like [`Input::text`], but messages call it `name`.
+    pub(crate) fn named_text(text: &str, name: &str) -> Input {
+        Input::reader(text.as_bytes(), name)
     }
 
     /// All that `reader` gives, which is read now. Messages call it `name`.
@@ -42,16 +47,16 @@ impl Input {
         self.path.as_deref()
     }
 
-    pub(crate) fn read(&self) -> Result<String, Halt> {
+    pub(crate) fn read(&self, options: &Options) -> Result<String, Halt> {
         self.text
             .clone()
-            .unwrap_or_else(|| files::read(self.path().unwrap_or(Path::new(""))))
+            .unwrap_or_else(|| files::read(self.path().unwrap_or(Path::new("")), options))
             .map_err(Halt::error)
     }
 
     /// The text of a problem, and its format.
-    pub(crate) fn read_problem(&self, format: Option<Format>) -> Result<(String, Format), Halt> {
-        let text = self.read()?;
+    pub(crate) fn read_problem(&self, options: &Options) -> Result<(String, Format), Halt> {
+        let text = self.read(options)?;
         if text.trim().is_empty() {
             return Err(Halt::error(format!(
                 "{} is empty. Describe a problem in English, or write a space.",
@@ -65,26 +70,27 @@ impl Input {
             .map(str::trim)
             .find(|line| !line.is_empty() && !line.starts_with(['#', ';']))
             .unwrap_or("");
-        let format = match (format, extension.as_ref().and_then(|extension| extension.to_str())) {
-            (Some(format), _) => format,
-            (_, Some("space")) => Format::Space,
-            (_, extension)
-                if extension == Some("pddl") || first.to_lowercase().starts_with("(define") =>
-            {
-                return Err(Halt::error(format!(
-                    "{} is PDDL, which this version of polya does not read.",
-                    self.name
-                )));
-            }
-            _ if ["space ", "problem ", "use ", "unit "]
-                .iter()
-                .any(|word| first.starts_with(word))
-                && has_block(&text) =>
-            {
-                Format::Space
-            }
-            _ => Format::English,
-        };
+        let format =
+            match (options.format, extension.as_ref().and_then(|extension| extension.to_str())) {
+                (Some(format), _) => format,
+                (_, Some("space")) => Format::Space,
+                (_, extension)
+                    if extension == Some("pddl") || first.to_lowercase().starts_with("(define") =>
+                {
+                    return Err(Halt::error(format!(
+                        "{} is PDDL, which this version of polya does not read.",
+                        self.name
+                    )));
+                }
+                _ if ["space ", "problem ", "use ", "unit "]
+                    .iter()
+                    .any(|word| first.starts_with(word))
+                    && has_block(&text) =>
+                {
+                    Format::Space
+                }
+                _ => Format::English,
+            };
         Ok((text, format))
     }
 }

@@ -42,6 +42,7 @@ pub fn from_library(library: &Library, name: &str) -> Result<Used, String> {
 /// Finds a `use` beside the file that has it, or else in the library.
 struct Finder<'a> {
     library: &'a Library,
+    options: &'a Options,
     /// The first name under which each file was met, so that two ways to it give one origin.
     origins: RefCell<HashMap<PathBuf, String>>,
 }
@@ -60,17 +61,22 @@ impl Finder<'_> {
         let folder = Path::new(from).parent().unwrap_or(Path::new(""));
         let is_path = name.contains(['.', '/', '\\']);
         let path = folder.join(if is_path { name.to_owned() } else { format!("{name}.space") });
-        if is_path || self.library.get(name).is_none() && path.is_file() {
-            return Ok(Used { text: files::read(&path)?, origin: self.origin(&path) });
+        let file =
+            || Ok(Used { text: files::read(&path, self.options)?, origin: self.origin(&path) });
+        if is_path {
+            return file();
         }
-        from_library(self.library, name)
+        from_library(self.library, name).or_else(|unknown| match file() {
+            Err(_) if self.options.roots.is_some() || !path.is_file() => Err(unknown),
+            found => found,
+        })
     }
 }
 
 impl Loaded {
     /// Reads the input, formulating it first if it is English.
     pub fn new(input: &Input, options: &Options, report: &mut Report) -> Result<Loaded, Halt> {
-        let (text, format) = input.read_problem(options.format)?;
+        let (text, format) = input.read_problem(options)?;
         Loaded::from_text(input, &text, format, options, report)
     }
 
@@ -102,7 +108,7 @@ impl Loaded {
             let file = sources.add("<formulation>", &source);
             Document::read(&mut sources, file, &|name, _| from_library(&library, name))
         } else {
-            let finder = Finder { library: &library, origins: RefCell::default() };
+            let finder = Finder { library: &library, options, origins: RefCell::default() };
             let name = input.path().map_or(input.name().into(), |path| finder.origin(path));
             let file = sources.add(&name, text);
             Document::read(&mut sources, file, &|name, from| finder.find(name, from))
@@ -151,8 +157,8 @@ fn settings(
 ) -> Result<Vec<Setting>, Halt> {
     let mut results = Vec::new();
     if let Some(path) = &options.data {
-        let file =
-            sources.add(&path.display().to_string(), &files::read(path).map_err(Halt::error)?);
+        let file = sources
+            .add(&path.display().to_string(), &files::read(path, options).map_err(Halt::error)?);
         results.push(read_data(sources, file));
     }
     for setting in &options.set {

@@ -8,6 +8,8 @@ use std::time::Duration;
 use polya_base::Budget;
 use polya_model::{Domain, Model};
 
+use crate::Input;
+
 /// A space may be endless, so a search always has limits.
 pub(crate) const DEFAULT_TIME: Duration = Duration::from_secs(60);
 /// For a space whose state has a number with no range, and which is therefore likely to be.
@@ -70,6 +72,10 @@ pub struct Options {
     pub memory_limit: Option<usize>,
     /// Where `solve` writes its plan, and `formulate` its space. The write is atomic.
     pub output: Option<PathBuf>,
+    /// For `check`: another space, to compare the input with.
+    pub against: Option<Input>,
+    /// If this is set, no input, `use` or `data` is read from outside these folders.
+    pub roots: Option<Vec<PathBuf>>,
     /// Set this flag from another thread to stop the call.
     pub cancel: Arc<AtomicBool>,
     /// Called often, so it must be quick.

@@ -38,6 +38,7 @@ pub fn describe(model: &Model, sources: &Sources, run: &Run, is_plan: bool, repo
             text: interpreter.describe(&state, step),
             cost: float(model, transition.cost),
             changes: transition.changes.iter().map(change).collect(),
+            steps: None,
         }
     });
     report.steps = Some(steps.collect());

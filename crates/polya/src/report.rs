@@ -92,6 +92,15 @@ pub struct Report {
     /// With `manual:DIR`, where that reply should go.
     #[serde(skip_serializing_if = "Option::is_none", serialize_with = "optional_path")]
     pub reply_file: Option<PathBuf>,
+    /// What `check` learned of the space, beyond its errors and warnings.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub evidence: Vec<String>,
+    /// The shortest steps, in words, that tell two spaces or readings apart.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub scenario: Vec<String>,
+    /// What the two answer differently, as a plain question.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub question: Option<String>,
     /// The `expect` tests that `check` ran.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tests: Vec<Test>,
@@ -114,6 +123,9 @@ pub struct Step {
     pub cost: f64,
     /// What it changes.
     pub changes: Vec<Change>,
+    /// If another space implements the operator, the plan there that carries this step out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub steps: Option<Vec<Step>>,
 }
 
 /// A change to one entry of the state, with values as the notation writes them.

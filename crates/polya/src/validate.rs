@@ -13,7 +13,7 @@ use crate::{Input, Options, Report, Status, plan};
 /// the JSON that `solve` gave.
 pub fn validate(input: &Input, plan: &Input, options: &Options) -> Report {
     Report::of(options, |report| {
-        let text = plan.read()?;
+        let text = plan.read(options)?;
         let is_json = text.trim_start().starts_with(['{', '[']);
         let text = if is_json { steps_of_json(&text, plan)? } else { text };
         let mut loaded = Loaded::new(input, options, report)?;

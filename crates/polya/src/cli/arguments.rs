@@ -56,6 +56,9 @@ pub enum Command {
     Check {
         #[command(flatten)]
         common: Common,
+        /// Compare with this space, and show the shortest scenario that tells them apart
+        #[arg(long, value_name = "FILE")]
+        against: Option<PathBuf>,
         #[command(flatten)]
         instance: Instance,
     },
@@ -156,6 +159,7 @@ impl Command {
             Command::Formulate { output, .. } => {
                 options.output = output.clone().filter(|path| path != Path::new("-"))
             }
+            Command::Check { against, .. } => options.against = against.as_ref().map(Input::file),
             _ => {}
         }
         options
