@@ -35,6 +35,7 @@ type Listener = dyn Fn(Progress<'_>) + Send + Sync;
 pub struct Budget {
     deadline: Option<Instant>,
     memory: Option<usize>,
+    work: Option<u64>,
     cancelled: Arc<AtomicBool>,
     listener: Option<Arc<Listener>>,
 }
@@ -52,6 +53,14 @@ impl Budget {
     #[must_use]
     pub fn with_memory(mut self, bytes: usize) -> Self {
         self.memory = Some(self.memory.map_or(bytes, |old| old.min(bytes)));
+        self
+    }
+
+    /// Allows each search `units` of counted work, or the present allowance if that is smaller. A
+    /// unit is about one blind expansion. It ends in [`Limit::Time`], at the same point every run.
+    #[must_use]
+    pub fn with_work(mut self, units: u64) -> Self {
+        self.work = Some(self.work.map_or(units, |old| old.min(units)));
         self
     }
 
@@ -81,6 +90,16 @@ impl Budget {
     /// Time until the deadline, if there is one.
     pub fn remaining(&self) -> Option<Duration> {
         self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
+    }
+
+    /// The work that a search may do, if that is limited. The search does its own counting.
+    pub fn work(&self) -> Option<u64> {
+        self.work
+    }
+
+    /// The bytes that may be held, if that is limited.
+    pub fn memory(&self) -> Option<usize> {
+        self.memory
     }
 
     /// Fails once the time is up or the run is cancelled. It reads the clock, so hot loops
@@ -117,6 +136,7 @@ mod tests {
         let budget = Budget::default().with_memory(10).with_memory(100).holding(4);
         assert_eq!(budget.afford(6), Ok(()));
         assert_eq!(budget.afford(7), Err(Limit::Memory));
+        assert_eq!(budget.clone().with_work(5).with_work(9).work(), Some(5));
         let budget = budget.with_time(Duration::ZERO).with_time(Duration::MAX);
         assert_eq!(budget.check(), Err(Limit::Time));
     }

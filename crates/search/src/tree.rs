@@ -38,6 +38,9 @@ impl Meter {
             return Ok(());
         }
         self.work = 0;
+        if self.budget.work().is_some_and(|allowed| self.expanded > allowed) {
+            return Err(Limit::Time);
+        }
         self.budget.report(Progress {
             phase: "searching",
             done: self.expanded,
