@@ -9,6 +9,7 @@
 //! Internal to polya: nothing here is a stable interface.
 
 mod compile;
+pub mod form;
 mod graph;
 mod ground;
 mod machine;

@@ -127,6 +127,11 @@ impl Task<'_> {
         Ok(Query { starts, goal, estimate, unmet_goals, objections })
     }
 
+    /// The operator and arguments of an action.
+    pub fn step(&self, action: ActionId) -> Step {
+        self.actions[action.index()].step.clone()
+    }
+
     fn cell(&self, node: NodeId) -> usize {
         if let Node::Cell(cell) = self.graph[node] {
             cell.index()
