@@ -8,6 +8,7 @@
 
 mod domain;
 mod expr;
+mod hierarchy;
 mod interpreter;
 mod model;
 mod show;
@@ -19,6 +20,7 @@ pub use domain::Domain;
 pub use expr::{
     Clause, Comparison, Comprehension, Expr, ExprKind, Function, Gather, LocalId, Pattern,
 };
+pub use hierarchy::{Binding, Datum, Implementation, LowerSpaces};
 pub use interpreter::{Broken, Fault, Interpreter, Outcome, Reason, Run, Stop, Transition};
 pub use model::{
     Advice, Argument, Choice, Def, DefId, Expect, Expectation, Given, GivenId, Model, ObjectId,

@@ -4,7 +4,10 @@ use indexmap::{IndexMap, IndexSet};
 use polya_base::{Number, Span, index_type};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use crate::{Domain, Expr, ExprKind, LocalId, Measure, Statement, Unit, Value, product};
+use crate::{
+    Domain, Expr, ExprKind, Implementation, LocalId, LowerSpaces, Measure, Statement, Unit, Value,
+    product,
+};
 
 index_type!(ObjectId);
 index_type!(TypeId);
@@ -46,6 +49,7 @@ pub struct Model {
     /// The unit in which to show each base dimension.
     pub display_units: Vec<Unit>,
     pub cost_unit: Option<Unit>,
+    pub lower: LowerSpaces,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -112,6 +116,8 @@ pub struct Operator {
     pub parameters: Vec<Parameter>,
     pub description: Vec<Piece>,
     pub body: Vec<Statement>,
+    /// The problem in another space that each of its steps must solve.
+    pub by: Option<Implementation>,
     pub span: Span,
 }
 

@@ -3,6 +3,8 @@
 use polya_base::{Number, Span};
 use polya_model::{Comparison, Value};
 
+use crate::Declaration;
+
 #[derive(Clone, Debug)]
 pub struct Name {
     pub text: String,
@@ -15,13 +17,15 @@ pub struct File {
     pub units: Vec<UnitDeclaration>,
     pub spaces: Vec<Block>,
     pub problems: Vec<Block>,
+    pub tests: Vec<Block>,
+    pub outline: Vec<Declaration>,
 }
 
-/// A space or a problem.
+/// A space, a problem or a test.
 #[derive(Debug)]
 pub struct Block {
     pub name: Name,
-    /// The space that a problem belongs to.
+    /// The space that a problem belongs to; or the space or problem that a test starts from.
     pub space: Option<Name>,
     pub description: Option<String>,
     pub items: Vec<Item>,
@@ -75,6 +79,8 @@ pub struct Operator {
     pub name: Name,
     pub parameters: Vec<Parameter>,
     pub description: Vec<Piece>,
+    /// From its keyword to the end of its description.
+    pub header: Span,
     pub body: Vec<Statement>,
 }
 

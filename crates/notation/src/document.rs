@@ -1,10 +1,11 @@
 //! A file together with everything that it uses.
 
 use polya_base::{Budget, Diagnostic, FileId, Limit, Sources, Span, closest};
+use rustc_hash::FxHashSet;
 
-use crate::ast::{Block, File, Setting};
+use crate::ast::{Block, File, Name, Setting};
 use crate::check::{Checked, Job, check};
-use crate::parse;
+use crate::{Declaration, parse};
 
 /// The text that a `use` names.
 pub struct Used {
@@ -38,6 +39,10 @@ pub fn read_data(sources: &Sources, file: FileId) -> Result<Vec<Setting>, Vec<Di
     if diagnostics.is_empty() { Ok(settings) } else { Err(diagnostics) }
 }
 
+fn named<'a>(blocks: impl IntoIterator<Item = &'a Block>, name: &str) -> Option<&'a Block> {
+    blocks.into_iter().find(|block| block.name.text == name)
+}
+
 impl Document {
     pub fn read(sources: &mut Sources, main: FileId, resolver: Resolver<'_>) -> Document {
         let mut document = Document {
@@ -69,23 +74,39 @@ impl Document {
     }
 
     fn refuse_repeats(&mut self) {
-        let spaces: Vec<&Block> = self.files.iter().flat_map(|file| &file.spaces).collect();
-        for (kind, blocks) in
-            [("space", spaces), ("problem", self.files[0].problems.iter().collect())]
-        {
-            let mut seen = rustc_hash::FxHashSet::default();
-            for name in
-                blocks.iter().rev().map(|block| &block.name).filter(|name| !seen.insert(&name.text))
-            {
-                let message = format!("there is another {kind} called `{}`", name.text);
-                self.syntax.push(Diagnostic::error(name.span, message).help("rename one of them"));
-            }
+        let File { problems, tests, .. } = &self.files[0];
+        let spaces: Vec<&Block> = self.spaces().collect();
+        let mut repeats = Vec::new();
+        for (kind, blocks) in [("space", &spaces), ("problem", &problems.iter().collect())] {
+            let mut seen = FxHashSet::default();
+            let names = blocks.iter().rev().map(|block| &block.name);
+            repeats.extend(names.filter(|name| !seen.insert(&name.text)).map(|name| (kind, name)));
         }
+        let mut seen: FxHashSet<_> =
+            spaces.into_iter().chain(problems).map(|block| &block.name.text).collect();
+        let names = tests.iter().map(|test| &test.name).filter(|name| !seen.insert(&name.text));
+        repeats.extend(names.map(|name| ("space, problem or test", name)));
+        let error = |(kind, name): (&str, &Name)| {
+            let message = format!("there is another {kind} called `{}`", name.text);
+            Diagnostic::error(name.span, message).help("rename one of them")
+        };
+        let errors: Vec<_> = repeats.into_iter().map(error).collect();
+        self.syntax.extend(errors);
     }
 
     /// The names of the main file's problems.
     pub fn problems(&self) -> Vec<&str> {
         self.files[0].problems.iter().map(|problem| problem.name.text.as_str()).collect()
+    }
+
+    /// The names of the main file's tests, which are not among its problems.
+    pub fn tests(&self) -> Vec<&str> {
+        self.files[0].tests.iter().map(|test| test.name.text.as_str()).collect()
+    }
+
+    /// The top-level declarations in order: the main file's, then those of each file that it uses.
+    pub fn outline(&self) -> impl Iterator<Item = &Declaration> {
+        self.files.iter().flat_map(|file| &file.outline)
     }
 
     /// The main file's spaces that none of its problems belongs to.
@@ -143,21 +164,54 @@ impl Document {
         })
     }
 
-    /// Checks the problem called `name`, or else the space, which must then set everything itself.
-    /// `settings` win over the file's own.
+    /// A problem's space, if it has one, and then the problem.
+    fn layers<'a>(&'a self, problem: &'a Block) -> Result<Vec<&'a Block>, Diagnostic> {
+        Ok(self.space_of(problem)?.into_iter().chain([problem]).collect())
+    }
+
+    /// What a test starts from, and then the test.
+    fn layers_of_test<'a>(&'a self, test: &'a Block) -> Result<Vec<&'a Block>, Diagnostic> {
+        let problems = &self.files[0].problems;
+        let bases = || problems.iter().chain(self.spaces()).map(|block| block.name.text.as_str());
+        let Some(base) = &test.space else {
+            let example = bases().next().unwrap_or("space");
+            let help = format!("write `test {}: {example} {{ ... }}`", test.name.text);
+            let message = "this test does not name its space or problem";
+            return Err(Diagnostic::error(test.name.span, message).help(help));
+        };
+        let mut layers = match (named(problems, &base.text), named(self.spaces(), &base.text)) {
+            (Some(problem), _) => self.layers(problem)?,
+            (None, Some(space)) => vec![space],
+            (None, None) => {
+                let help = closest(&base.text, bases())
+                    .map_or("name a space, or a problem of this file".into(), |other| {
+                        format!("did you mean `{other}`?")
+                    });
+                let message = format!("there is no space or problem called `{}`", base.text);
+                return Err(Diagnostic::error(base.span, message).help(help));
+            }
+        };
+        layers.push(test);
+        Ok(layers)
+    }
+
+    /// Checks the problem or test called `name`, or else the space, which must then set everything
+    /// itself. `settings` win over the file's own.
     pub fn model(
         &self,
         name: &str,
         settings: &[Setting],
         budget: &Budget,
     ) -> Result<Checked, Limit> {
-        let blocks = match self.files[0].problems.iter().find(|problem| problem.name.text == name) {
-            Some(problem) => {
-                self.space_of(problem).map(|space| space.into_iter().chain([problem]).collect())
-            }
-            None => self.space(name),
+        let File { problems, tests, .. } = &self.files[0];
+        let job = match (named(problems, name), named(tests, name)) {
+            (Some(problem), _) => self.layers(problem).map(|blocks| self.job(blocks)),
+            (None, Some(test)) => self
+                .layers_of_test(test)
+                .map(|blocks| Job { expects_from: blocks.len() - 1, ..self.job(blocks) }),
+            (None, None) => self.space(name),
         };
-        self.check(blocks, settings, false, budget)
+        self.check(job.map(|job| Job { settings, ..job }), budget)
     }
 
     /// Checks a space as far as that can be done without a problem.
@@ -167,32 +221,25 @@ impl Document {
         settings: &[Setting],
         budget: &Budget,
     ) -> Result<Checked, Limit> {
-        self.check(self.space(name), settings, true, budget)
+        self.check(self.space(name).map(|job| Job { settings, open: true, ..job }), budget)
     }
 
-    fn space(&self, name: &str) -> Result<Vec<&Block>, Diagnostic> {
+    fn space(&self, name: &str) -> Result<Job<'_>, Diagnostic> {
         let missing = || {
             Diagnostic::error(self.start, "this file has no problem")
                 .help("add `problem name: space { ... }`")
         };
-        self.spaces()
-            .find(|space| space.name.text == name)
-            .map(|space| vec![space])
-            .ok_or_else(missing)
+        named(self.spaces(), name).map(|space| self.job(vec![space])).ok_or_else(missing)
     }
 
-    fn check(
-        &self,
-        blocks: Result<Vec<&Block>, Diagnostic>,
-        settings: &[Setting],
-        open: bool,
-        budget: &Budget,
-    ) -> Result<Checked, Limit> {
-        let mut checked = match blocks {
-            Ok(blocks) => {
-                let units = self.files.iter().rev().flat_map(|file| &file.units).collect();
-                check(&Job { blocks, units, settings, open }, budget)?
-            }
+    fn job<'a>(&'a self, blocks: Vec<&'a Block>) -> Job<'a> {
+        let units = self.files.iter().rev().flat_map(|file| &file.units).collect();
+        Job { blocks, expects_from: 0, units, settings: &[], open: false }
+    }
+
+    fn check(&self, job: Result<Job<'_>, Diagnostic>, budget: &Budget) -> Result<Checked, Limit> {
+        let mut checked = match job {
+            Ok(job) => check(&job, budget)?,
             // A space may be missing only because its text, or its `use`, has an error already.
             Err(_) if !self.all_found || !self.syntax.is_empty() => {
                 Checked { model: None, diagnostics: Vec::new() }

@@ -37,8 +37,10 @@ use scope::Scope;
 use ty::Ty;
 
 pub struct Job<'a> {
-    /// The space and then the problem; either may be missing.
+    /// The space, the problem and the test, as far as there are any.
     pub blocks: Vec<&'a ast::Block>,
+    /// The first layer whose `expect` lines count: a test inherits none.
+    pub expects_from: usize,
     pub units: Vec<&'a ast::UnitDeclaration>,
     pub settings: &'a [ast::Setting],
     /// Whether it is in order for things to be left for a problem to set.

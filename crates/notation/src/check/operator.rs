@@ -75,6 +75,7 @@ impl<'a> Checker<'a> {
             parameters,
             description,
             body,
+            by: None,
             span: operator.name.span,
         }
     }

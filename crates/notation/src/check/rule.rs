@@ -70,7 +70,7 @@ impl Checker<'_> {
                 });
                 self.model.advice.push(Advice::Order(better, worse));
             }
-            Item::Expect(expectation, span) => {
+            Item::Expect(expectation, span) if layer >= self.job.expects_from => {
                 let expect = self
                     .expectation(expectation, operators)
                     .map(|expectation| Expect { expectation, span: *span });

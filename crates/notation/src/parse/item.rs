@@ -1,6 +1,6 @@
 //! Files, spaces, problems and their declarations.
 
-use polya_base::{Diagnostic, closest};
+use polya_base::{Diagnostic, Span, closest};
 
 use super::{ITEM_KEYWORDS, Parsed, Parser};
 use crate::ast::{
@@ -8,43 +8,52 @@ use crate::ast::{
     UnitDeclaration,
 };
 use crate::lex::{self, Kind as Token};
+use crate::{Declaration, DeclarationKind};
 
 /// Those that are not followed by a name that they declare.
 const RULE_KEYWORDS: [&str; 5] = ["illegal", "avoid", "prefer", "estimate", "expect"];
-const BLOCK_KEYWORDS: [&str; 2] = ["space", "problem"];
+const BLOCK_KEYWORDS: [&str; 3] = ["space", "problem", "test"];
 
 impl Parser<'_, '_> {
     pub(super) fn file(&mut self) -> File {
         let mut file = File::default();
         while self.peek().kind != Token::End {
             self.line(|parser| {
+                let start = parser.peek().span;
                 if parser.eat("use") {
-                    file.uses.push(
-                        parser.label(
-                            "write `use \"file.space\"`, or `use \"jugs\"` for the library",
-                        )?,
-                    );
+                    let name = parser
+                        .label("write `use \"file.space\"`, or `use \"jugs\"` for the library")?;
+                    let span = parser.since(start);
+                    parser.outline.push(Declaration::new(DeclarationKind::Use, Some(&name), span));
+                    file.uses.push(name);
                 } else if parser.eat("unit") {
-                    file.units.push(parser.unit()?);
+                    let (unit, span) = (parser.unit()?, parser.since(start));
+                    let name = Some(&unit.name);
+                    parser.outline.push(Declaration::new(DeclarationKind::Unit, name, span));
+                    file.units.push(unit);
                 } else if parser.eat("space") {
-                    file.spaces.push(parser.container(false)?);
+                    file.spaces.push(parser.container(DeclarationKind::Space, start)?);
                 } else if parser.eat("problem") {
-                    file.problems.push(parser.container(true)?);
+                    file.problems.push(parser.container(DeclarationKind::Problem, start)?);
+                } else if !parser.sees_assignment() && parser.eat("test") {
+                    file.tests.push(parser.container(DeclarationKind::Test, start)?);
                 } else if parser.sees_declaration(&ITEM_KEYWORDS) || parser.sees_assignment() {
                     let items = parser.strays();
-                    let blocks = file.spaces.iter_mut().chain(&mut file.problems);
+                    let blocks =
+                        file.spaces.iter_mut().chain(&mut file.problems).chain(&mut file.tests);
                     if let Some(last) = blocks.max_by_key(|block| block.close) {
                         last.items.extend(items);
                     }
                 } else {
                     return parser.expected(
-                        "`space`, `problem`, `use` or `unit`",
+                        "`space`, `problem`, `test`, `use` or `unit`",
                         "declarations go inside `space name { ... }`",
                     );
                 }
                 Ok(())
             });
         }
+        file.outline = std::mem::take(&mut self.outline);
         file
     }
 
@@ -72,9 +81,10 @@ impl Parser<'_, '_> {
         }
     }
 
-    fn container(&mut self, is_problem: bool) -> Parsed<Block> {
+    fn container(&mut self, kind: DeclarationKind, start: Span) -> Parsed<Block> {
         let name = self.label("write `space name { ... }` or `problem name: space { ... }`")?;
-        let space = if is_problem && !self.ahead(1).starts_line && self.eat(":") {
+        let is_space = kind == DeclarationKind::Space;
+        let space = if !is_space && !self.ahead(1).starts_line && self.eat(":") {
             Some(self.label("name the problem's space")?)
         } else {
             None
@@ -83,7 +93,11 @@ impl Parser<'_, '_> {
         if self.sees("-") {
             return self.expected("`{`", "a name has letters, digits and `_`; write `_` for `-`");
         }
+        let (header, first) = (Some(self.since(start)), self.outline.len());
         let items = self.lines(Self::item_or_trace, &BLOCK_KEYWORDS)?;
+        let whole = Declaration::new(kind, Some(&name), self.since(start));
+        let inside = self.outline.split_off(first);
+        self.outline.push(Declaration { header, items: inside, ..whole });
         Ok(Block { name, space, description, items, close: self.tokens[self.at - 1].span })
     }
 
@@ -93,8 +107,12 @@ impl Parser<'_, '_> {
             (self.at, self.peek(), self.ahead(1), self.sees_assignment());
         let name = |token: lex::Token<'_>| Name { text: token.text.into(), span: token.span };
         let error = Expr::new(Kind::Error, first.span);
-        let result =
-            self.item().and_then(|item| self.end_of_statement(start).map(|()| items.push(item)));
+        let result = self.item().and_then(|item| {
+            self.end_of_statement(start)?;
+            self.outline.extend(Declaration::of_item(&item, self.since(first.span)));
+            items.push(item);
+            Ok(())
+        });
         if result.is_err() {
             match first.text {
                 _ if assigns => items.push(Item::Setting(Setting {
@@ -170,7 +188,8 @@ impl Parser<'_, '_> {
                 let parameters = self.parameters()?;
                 let description =
                     if self.peek().kind == Token::Text { self.description() } else { Vec::new() };
-                Item::Operator(Operator { name, parameters, description, body: self.block()? })
+                let (header, body) = (self.since(keyword.span), self.block()?);
+                Item::Operator(Operator { name, parameters, description, header, body })
             }
             "goal" => Item::Goal(self.expression()?),
             "estimate" => Item::Estimate(self.expression()?),

@@ -11,6 +11,7 @@ mod statement;
 
 use polya_base::{Diagnostic, FileId, Span, deep, limits};
 
+use crate::Declaration;
 use crate::ast::{File, Name, Setting};
 use crate::lex::{Kind, Token, tokens};
 
@@ -33,6 +34,8 @@ struct Parser<'a, 'd> {
     depth: usize,
     /// Reads JSON's spellings: `true`, `null`, and numbers and quantities in quotes.
     json: bool,
+    /// The declarations read so far in the present block, or else in the file.
+    outline: Vec<Declaration>,
     diagnostics: &'d mut Vec<Diagnostic>,
 }
 
@@ -65,6 +68,7 @@ impl<'a, 'd> Parser<'a, 'd> {
             brackets: 0,
             depth: 0,
             json: false,
+            outline: Vec::new(),
             diagnostics,
         }
     }

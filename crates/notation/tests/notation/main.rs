@@ -1,5 +1,6 @@
 //! The notation from the outside: text in, and diagnostics or the cheapest cost out.
 
+mod blocks;
 mod expressions;
 mod manual;
 mod mistakes;
