@@ -21,7 +21,9 @@ fn cpu_seconds() -> Option<f64> {
 fn main() -> Result<(), Box<dyn Error>> {
     let (mut sources, mut files, mut budget) = (Sources::default(), Vec::new(), Budget::default());
     let (mut method, mut plan_file, mut read_only) = (Method::Cheapest, None, false);
-    let named = |name: &str| Method::NAMED.iter().find(|m| m.0 == name).map(|m| m.1).ok_or("no such method");
+    let named = |name: &str| {
+        Method::NAMED.iter().find(|m| m.0 == name).map(|m| m.1).ok_or("no such method")
+    };
     let mut arguments = std::env::args().skip(1);
     while let Some(argument) = arguments.next() {
         let mut value = || arguments.next().ok_or("a value is missing");
@@ -54,7 +56,9 @@ fn main() -> Result<(), Box<dyn Error>> {
                 report["cost"] = json!(run.cost.to_f64());
                 report["optimal"] = json!(optimal);
                 report["length"] = json!(run.transitions.len());
-                let line = |t: &polya_model::Transition| model.show_step(&t.step, Style::Plan).replace('"', "") + "\n";
+                let line = |t: &polya_model::Transition| {
+                    model.show_step(&t.step, Style::Plan).replace('"', "") + "\n"
+                };
                 if let Some(path) = plan_file {
                     std::fs::write(path, run.transitions.iter().map(line).collect::<String>())?;
                 }

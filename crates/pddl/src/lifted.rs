@@ -214,10 +214,14 @@ impl<'a> Condition<'a> {
 
     pub fn atoms<'s>(&'s self, scope: &mut Vec<&'s Variable<'a>>, visit: &mut Visitor) {
         match &self.test {
-            Test::Atom(truth, atom) => visit(if *truth { Use::Read } else { Use::Denied }, atom, scope),
+            Test::Atom(truth, atom) => {
+                visit(if *truth { Use::Read } else { Use::Denied }, atom, scope)
+            }
             Test::Same(..) => {}
             Test::Compare(_, left, right) => {
-                [left, right].iter().for_each(|side| side.reads(&mut |atom| visit(Use::Read, atom, scope)));
+                [left, right]
+                    .iter()
+                    .for_each(|side| side.reads(&mut |atom| visit(Use::Read, atom, scope)));
             }
             Test::Junction(_, parts) => parts.iter().for_each(|part| part.atoms(scope, visit)),
             Test::Quantified(_, variables, body) => {

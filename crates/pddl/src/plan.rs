@@ -42,11 +42,19 @@ fn steps_of(line: &str) -> impl Iterator<Item = &str> {
     let code = line.split([';', '#']).next().unwrap_or("").trim();
     // FF starts its plans with the word `step`.
     let code = match code.split_once(':') {
-        Some((label, step)) if label.to_lowercase().trim_start_matches("step").trim().parse::<f64>().is_ok() => step,
+        Some((label, step))
+            if label.to_lowercase().trim_start_matches("step").trim().parse::<f64>().is_ok() =>
+        {
+            step
+        }
         _ => code,
     };
     code.split_inclusive([')', ']'])
-        .map(|step| step.trim_start_matches(|c: char| c.is_ascii_digit() || c.is_whitespace() || ".:,".contains(c)))
+        .map(|step| {
+            step.trim_start_matches(|c: char| {
+                c.is_ascii_digit() || c.is_whitespace() || ".:,".contains(c)
+            })
+        })
         .map(|step| step.split('[').next().unwrap_or("").trim_end())
         .filter(|step| !step.is_empty() && *step != ")")
 }
@@ -83,7 +91,8 @@ impl<'m> Names<'m> {
         for (at, operator) in model.operators.iter().enumerate() {
             operators.entry(Word(&operator.name)).or_default().push(OperatorId::new(at));
         }
-        let objects = model.objects.iter().enumerate().map(|(at, name)| (Word(name), ObjectId::new(at)));
+        let objects =
+            model.objects.iter().enumerate().map(|(at, name)| (Word(name), ObjectId::new(at)));
         Names { model, operators, objects: objects.collect() }
     }
 
@@ -100,7 +109,8 @@ impl<'m> Names<'m> {
             );
             return Err((format!("there is no action called `{name}`"), help));
         };
-        let steps: Vec<_> = operators.iter().filter_map(|&id| self.step(id, arguments).ok()).collect();
+        let steps: Vec<_> =
+            operators.iter().filter_map(|&id| self.step(id, arguments).ok()).collect();
         if steps.is_empty() { Ok(vec![self.step(operators[0], arguments)?]) } else { Ok(steps) }
     }
 
@@ -112,7 +122,10 @@ impl<'m> Names<'m> {
         };
         if operator.parameters.len() != words.len() {
             let wanted = count(operator.parameters.len() as u64, "argument");
-            return Err((format!("`{}` takes {wanted}, not {}", operator.name, words.len()), usage()));
+            return Err((
+                format!("`{}` takes {wanted}, not {}", operator.name, words.len()),
+                usage(),
+            ));
         }
         let mut arguments = Vec::new();
         for (parameter, word) in operator.parameters.iter().zip(words) {
@@ -125,7 +138,10 @@ impl<'m> Names<'m> {
                 && !model[ty].members.contains(&Value::Object(object))
             {
                 let (name, ty) = (&parameter.name, model[ty].name.as_deref().unwrap_or(""));
-                return Err((format!("`?{name}` needs the type `{ty}`, which `{word}` does not have"), usage()));
+                return Err((
+                    format!("`?{name}` needs the type `{ty}`, which `{word}` does not have"),
+                    usage(),
+                ));
             }
             arguments.push(Value::Object(object));
         }

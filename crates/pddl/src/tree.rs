@@ -34,13 +34,13 @@ impl Hash for Word<'_> {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Node<'a> {
     pub kind: Kind<'a>,
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Kind<'a> {
     Name(&'a str),
     /// Without its `?`.
@@ -200,8 +200,19 @@ pub fn read<'a>(file: FileId, text: &'a str, notes: &mut Notes) -> Node<'a> {
 /// The list that most likely lacks its `)`: one still open at a keyword that cannot be inside it.
 fn unclosed(file: FileId, text: &str) -> Option<(Span, String)> {
     const CONNECTIVES: [&str; 13] = [
-        "and", "or", "not", "imply", "exists", "forall", "when", "increase", "decrease", "assign",
-        "scale-up", "scale-down", "define",
+        "and",
+        "or",
+        "not",
+        "imply",
+        "exists",
+        "forall",
+        "when",
+        "increase",
+        "decrease",
+        "assign",
+        "scale-up",
+        "scale-down",
+        "define",
     ];
     struct Open<'a> {
         span: Span,
@@ -219,8 +230,8 @@ fn unclosed(file: FileId, text: &str) -> Option<(Span, String)> {
                 if let Some(outer) = open.last_mut() {
                     outer.lists += 1;
                     let is = |name: &str| outer.head.eq_ignore_ascii_case(name);
-                    let is_atom =
-                        outer.head.starts_with(char::is_alphabetic) && !CONNECTIVES.iter().any(|c| is(c));
+                    let is_atom = outer.head.starts_with(char::is_alphabetic)
+                        && !CONNECTIVES.iter().any(|c| is(c));
                     if is_atom || is("not") && outer.lists > 1 || is("when") && outer.lists > 2 {
                         overfull = overfull.or(Some(outer.span));
                     }

@@ -76,7 +76,12 @@ impl<'t, 'a> Lowerer<'t, 'a> {
         };
         let (read, span) = (Expr::new(kind, atom.span), atom.span);
         if signature.is_some_and(|signature| matches!(signature.domain, Domain::Optional(_))) {
-            guards.push(compare(read.clone(), Comparison::NotEqual, Expr::constant(Value::None, span), span));
+            guards.push(compare(
+                read.clone(),
+                Comparison::NotEqual,
+                Expr::constant(Value::None, span),
+                span,
+            ));
         }
         Some(read)
     }
@@ -115,7 +120,11 @@ impl<'t, 'a> Lowerer<'t, 'a> {
     }
 
     /// `test` under its guards, all at one place so that a failed guard quotes the whole test.
-    fn guarded(&mut self, span: Span, test: impl FnOnce(&mut Self, &mut Guards) -> Option<Expr>) -> Expr {
+    fn guarded(
+        &mut self,
+        span: Span,
+        test: impl FnOnce(&mut Self, &mut Guards) -> Option<Expr>,
+    ) -> Expr {
         let mut parts = Guards::new();
         let Some(test) = test(self, &mut parts) else { return truth(false, span) };
         parts.push(test);
@@ -163,7 +172,10 @@ impl<'t, 'a> Lowerer<'t, 'a> {
                 }
                 let gather = if *need == Need::All { Gather::All } else { Gather::Any };
                 let clauses = loops.into_iter().map(|(name, all)| Clause::For(name, all)).collect();
-                Expr::new(ExprKind::Comprehension(Comprehension { gather, element, clauses }.into()), span)
+                Expr::new(
+                    ExprKind::Comprehension(Comprehension { gather, element, clauses }.into()),
+                    span,
+                )
             }
         }
     }
@@ -209,19 +221,28 @@ impl<'t, 'a> Lowerer<'t, 'a> {
             Effect::Forall(variables, body) => {
                 let (loops, body) = self.looping(variables, |lowerer| lowerer.effects(body));
                 let wrap = |body, (name, all)| vec![Statement::For(name, all, body)];
-                return out.extend((!body.is_empty()).then(|| loops.into_iter().rev().fold(body, wrap)).into_iter().flatten());
+                return out.extend(
+                    (!body.is_empty())
+                        .then(|| loops.into_iter().rev().fold(body, wrap))
+                        .into_iter()
+                        .flatten(),
+                );
             }
             Effect::Change(how, target, value) => {
                 (target.span, self.change(*how, target, value, &mut guards).map(Some))
             }
-            Effect::Evaluate(value, span) => (*span, self.numeric(value, *span, &mut guards).map(|_| None)),
+            Effect::Evaluate(value, span) => {
+                (*span, self.numeric(value, *span, &mut guards).map(|_| None))
+            }
             Effect::Cost(value, span) => {
                 // The change that this cost comes from has the same guards.
                 return out.extend(self.numeric(value, *span, &mut guards).map(Statement::Cost));
             }
         };
         match made {
-            Some(statement) => out.extend(guards.into_iter().map(Statement::Require).chain(statement)),
+            Some(statement) => {
+                out.extend(guards.into_iter().map(Statement::Require).chain(statement))
+            }
             None => out.push(Statement::Require(truth(false, span))),
         }
     }

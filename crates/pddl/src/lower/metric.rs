@@ -37,8 +37,9 @@ fn try_charge(
     let Task { symbols, actions, .. } = task;
     let initial = |atom: &Atom| symbols[atom.symbol.index()].initial.get(&atom.objects()).copied();
     let fixed = |atom: &Atom| initial(atom).filter(|_| !is_fluent[atom.symbol.index()]);
-    let sum = Linear::of(&metric.value, &fixed)
-        .ok_or_else(|| Diagnostic::error(metric.span, "the metric is not a weighted sum of fluents"))?;
+    let sum = Linear::of(&metric.value, &fixed).ok_or_else(|| {
+        Diagnostic::error(metric.span, "the metric is not a weighted sum of fluents")
+    })?;
     let start = metric.value.evaluate(&|atom| initial(atom).or(Some(Number::ZERO)));
     if let Some(start) = start.filter(|start| !start.is_zero()) {
         let help = "a plan's cost is what its steps add to that";
@@ -78,21 +79,28 @@ fn try_charge(
 }
 
 /// What follows from a cost that is not known to be non-negative.
-fn doubt(cost: &Numeric, span: Span, action: &Action, signs: &Signs) -> Result<Objective, Diagnostic> {
+fn doubt(
+    cost: &Numeric,
+    span: Span,
+    action: &Action,
+    signs: &Signs,
+) -> Result<Objective, Diagnostic> {
     let name = action.name;
     let gain = match cost {
-        Numeric::Binary(Function::Multiply, sides)
-            if matches!(sides[0], Numeric::Constant(weight) if weight < Number::ZERO) =>
-        {
+        Numeric::Binary(Function::Multiply, sides) if matches!(sides[0], Numeric::Constant(weight) if weight < Number::ZERO) => {
             sides[1].clone()
         }
         _ => Numeric::binary(Function::Subtract, Numeric::Constant(Number::ZERO), cost.clone()),
     };
     if signs.is_non_negative(&gain, action) {
-        return Err(Diagnostic::error(span, format!("`{name}` improves the metric: its cost is negative")));
+        return Err(Diagnostic::error(
+            span,
+            format!("`{name}` improves the metric: its cost is negative"),
+        ));
     }
     let message = format!("polya cannot show that the cost of `{name}` is never negative");
-    let help = "so no plan is called cheapest; a precondition that the cost is `>= 0` would show it";
+    let help =
+        "so no plan is called cheapest; a precondition that the cost is `>= 0` would show it";
     Ok(Objective::Unproved(Diagnostic::warning(span, message).help(help)))
 }
 
@@ -102,23 +110,38 @@ fn add_costs(effects: &mut Vec<Effect>, metric: &Linear) -> Result<(), Diagnosti
         match effect {
             Effect::When(_, body) | Effect::Forall(_, body) => add_costs(body, metric)?,
             Effect::Change(how, target, value) => {
-                for (weight, counted) in metric.terms.iter().filter(|t| t.1.symbol == target.symbol) {
+                for (weight, counted) in metric.terms.iter().filter(|t| t.1.symbol == target.symbol)
+                {
                     let span = target.span;
-                    let (weight, value) = increment(*how, target, value, *weight).ok_or_else(|| {
-                        Diagnostic::error(span, "this changes the metric other than by adding to it")
-                    })?;
+                    let (weight, value) =
+                        increment(*how, target, value, *weight).ok_or_else(|| {
+                            Diagnostic::error(
+                                span,
+                                "this changes the metric other than by adding to it",
+                            )
+                        })?;
                     let weighted = match weight {
                         Number::ONE => value.clone(),
-                        _ => Numeric::binary(Function::Multiply, Numeric::Constant(weight), value.clone()),
+                        _ => Numeric::binary(
+                            Function::Multiply,
+                            Numeric::Constant(weight),
+                            value.clone(),
+                        ),
                     };
                     let cost = Effect::Cost(weighted, span);
                     let same: Vec<_> = (target.terms.iter().zip(&counted.terms))
                         .filter(|(own, other)| own != other)
-                        .map(|(own, other)| Condition { test: Test::Same(true, *own, *other), span })
+                        .map(|(own, other)| Condition {
+                            test: Test::Same(true, *own, *other),
+                            span,
+                        })
                         .collect();
                     costs.push(match same.is_empty() {
                         true => cost,
-                        false => Effect::When(Condition { test: Test::Junction(Need::All, same), span }, vec![cost]),
+                        false => Effect::When(
+                            Condition { test: Test::Junction(Need::All, same), span },
+                            vec![cost],
+                        ),
                     });
                 }
             }
@@ -143,7 +166,9 @@ fn increment<'v>(
         (None, Numeric::Binary(function, sides)) if is_target(&sides[0]) => {
             increment(Some(*function), target, &sides[1], weight)
         }
-        (None, Numeric::Binary(Function::Add, sides)) if is_target(&sides[1]) => Some((weight, &sides[0])),
+        (None, Numeric::Binary(Function::Add, sides)) if is_target(&sides[1]) => {
+            Some((weight, &sides[0]))
+        }
         _ => None,
     }
 }
@@ -165,12 +190,19 @@ pub fn drop_tallies(task: &mut Task, notes: &mut Notes) {
     let written = task.first_uses(|how| how == Use::Written);
     let mut is_tally = vec![false; task.symbols.len()];
     for (at, symbol) in task.symbols.iter().enumerate() {
-        let Some(span) = written[at].filter(|_| symbol.is_function && read[at].is_none()) else { continue };
+        let Some(span) = written[at].filter(|_| symbol.is_function && read[at].is_none()) else {
+            continue;
+        };
         let members = |at: usize| &task.sorts[symbol.sorts[at].index()].members;
-        let entries = (0..symbol.sorts.len()).fold(1, |n: usize, at| n.saturating_mul(members(at).count_ones(..)));
+        let entries = (0..symbol.sorts.len())
+            .fold(1, |n: usize, at| n.saturating_mul(members(at).count_ones(..)));
         is_tally[at] = symbol.initial.is_empty() || symbol.initial.len() >= entries;
         if symbol.initial.is_empty() && entries > 0 {
-            notes.warn(span, format!("`{}` has no initial value", symbol.name), "it is taken to start at 0");
+            notes.warn(
+                span,
+                format!("`{}` has no initial value", symbol.name),
+                "it is taken to start at 0",
+            );
         }
     }
     task.actions.iter_mut().for_each(|action| drop_changes(&mut action.effects, &is_tally));

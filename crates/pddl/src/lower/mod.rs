@@ -85,7 +85,7 @@ pub fn model(
         lowerer.model.operators.push(operator);
     }
     lowerer.scope.clear();
-    for goal in &task.goal {
+    if let Some(goal) = &task.goal {
         let parts = goal.conjuncts();
         let parts = if parts.is_empty() { vec![goal] } else { parts };
         lowerer.model.goals = parts.into_iter().map(|part| lowerer.condition(part)).collect();
@@ -102,8 +102,11 @@ fn warn_of_undefined(task: &Task, notes: &mut Notes) {
         }
     }
     for (symbol, span) in task.symbols.iter().zip(uses) {
-        let has_entries = symbol.sorts.iter().all(|sort| !task.sorts[sort.index()].members.is_clear());
-        if let Some(span) = span.filter(|_| symbol.is_function && symbol.initial.is_empty() && has_entries) {
+        let has_entries =
+            symbol.sorts.iter().all(|sort| !task.sorts[sort.index()].members.is_clear());
+        if let Some(span) =
+            span.filter(|_| symbol.is_function && symbol.initial.is_empty() && has_entries)
+        {
             let help = format!(
                 "a test of it is false, and an action that needs it never applies: add \
                  `(= ({}{}) 0)` to `:init`",
@@ -127,7 +130,12 @@ impl<'t, 'a> Lowerer<'t, 'a> {
                 if variable.range != *key {
                     let at = |kind| Expr::new(kind, variable.span);
                     let members = at(ExprKind::Members(self.ty(variable.sort, &variable.range)));
-                    parts.push(compare(at(ExprKind::Local(variable.local)), Comparison::In, members, variable.span));
+                    parts.push(compare(
+                        at(ExprKind::Local(variable.local)),
+                        Comparison::In,
+                        members,
+                        variable.span,
+                    ));
                 }
             }
             self.scope = rule.parameters.iter().map(|variable| variable.range.clone()).collect();
@@ -155,7 +163,8 @@ impl<'t, 'a> Lowerer<'t, 'a> {
             span: variable.span,
         });
         let parameters = parameters.collect();
-        let conjuncts = action.precondition.conjuncts().into_iter().map(|part| self.condition(part));
+        let conjuncts =
+            action.precondition.conjuncts().into_iter().map(|part| self.condition(part));
         let mut body: Vec<_> = conjuncts
             .filter(|part| !matches!(part.kind, ExprKind::Constant(Value::Bool(true), _)))
             .map(Statement::Require)
@@ -164,6 +173,13 @@ impl<'t, 'a> Lowerer<'t, 'a> {
         body.extend(effects.extract_if(.., |each| matches!(each, Statement::Require(_))));
         body.extend(effects.extract_if(.., |each| matches!(each, Statement::Cost(_))));
         body.push(Statement::Together(effects));
-        Operator { name: action.name.into(), parameters, description: Vec::new(), body, span: action.span }
+        Operator {
+            name: action.name.into(),
+            parameters,
+            description: Vec::new(),
+            body,
+            by: None,
+            span: action.span,
+        }
     }
 }

@@ -64,7 +64,11 @@ pub fn infer(task: &mut Task, keeps: bool, budget: &Budget) -> Result<Columns, L
 
 impl Narrower<'_> {
     /// Brings variables into scope, each with what `restrict` leaves of its sort.
-    fn bind(&mut self, variables: &mut [Variable], restrict: impl Fn(&Self, LocalId, &mut Objects)) {
+    fn bind(
+        &mut self,
+        variables: &mut [Variable],
+        restrict: impl Fn(&Self, LocalId, &mut Objects),
+    ) {
         for variable in variables {
             let mut range = self.sorts[variable.sort.index()].clone();
             restrict(self, variable.local, &mut range);
@@ -109,7 +113,9 @@ impl Narrower<'_> {
         if let Effect::Change(Some(_), target, _) = effect {
             self.restrict_by(target, local, range);
         }
-        if let Effect::Change(_, _, value) | Effect::Evaluate(value, _) | Effect::Cost(value, _) = effect {
+        if let Effect::Change(_, _, value) | Effect::Evaluate(value, _) | Effect::Cost(value, _) =
+            effect
+        {
             self.restrict_by_all(value, local, range);
         }
     }

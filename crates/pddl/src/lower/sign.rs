@@ -44,11 +44,21 @@ impl Linear {
                 match (function, left.evaluate(known), right.evaluate(known)) {
                     (Function::Add | Function::Subtract, ..) => {
                         self.add(left, weight, known)?;
-                        self.add(right, if *function == Function::Add { weight } else { -weight }, known)?;
+                        self.add(
+                            right,
+                            if *function == Function::Add { weight } else { -weight },
+                            known,
+                        )?;
                     }
-                    (Function::Multiply, Some(by), _) => self.add(right, weight.checked_mul(by)?, known)?,
-                    (Function::Multiply, _, Some(by)) => self.add(left, weight.checked_mul(by)?, known)?,
-                    (Function::Divide, _, Some(by)) => self.add(left, weight.checked_div(by)?, known)?,
+                    (Function::Multiply, Some(by), _) => {
+                        self.add(right, weight.checked_mul(by)?, known)?
+                    }
+                    (Function::Multiply, _, Some(by)) => {
+                        self.add(left, weight.checked_mul(by)?, known)?
+                    }
+                    (Function::Divide, _, Some(by)) => {
+                        self.add(left, weight.checked_div(by)?, known)?
+                    }
                     _ => return None,
                 }
             }
@@ -90,7 +100,8 @@ impl Signs {
             if self.0[symbol][0].is_none() {
                 continue;
             }
-            let left = Numeric::binary(Function::Subtract, Numeric::Read(target.clone()), value.clone());
+            let left =
+                Numeric::binary(Function::Subtract, Numeric::Read(target.clone()), value.clone());
             let holds = match how {
                 Some(Function::Subtract) => !repeated && self.is_non_negative(&left, action),
                 _ => self.is_non_negative(value, action),
@@ -128,7 +139,9 @@ impl Signs {
         let by_precondition = || {
             action.precondition.conjuncts().into_iter().any(|conjunct| {
                 let Test::Compare(relation, left, right) = &conjunct.test else { return false };
-                let gap = |a: &Numeric, b: &Numeric| Numeric::binary(Function::Subtract, a.clone(), b.clone());
+                let gap = |a: &Numeric, b: &Numeric| {
+                    Numeric::binary(Function::Subtract, a.clone(), b.clone())
+                };
                 match relation {
                     Comparison::Greater | Comparison::GreaterEqual => exceeds(gap(left, right)),
                     Comparison::Less | Comparison::LessEqual => exceeds(gap(right, left)),

@@ -44,7 +44,11 @@ impl Lowerer<'_, '_> {
             _ => {
                 let (name, number) = (&sorts[sort.index()].name, self.model.types.len());
                 self.model.types.push(Type {
-                    name: Some(if key.0.is_some() { name.clone() } else { format!("{name}-{number}") }),
+                    name: Some(if key.0.is_some() {
+                        name.clone()
+                    } else {
+                        format!("{name}-{number}")
+                    }),
                     members: members.ones().map(|at| Value::Object(ObjectId::new(at))).collect(),
                     ..Type::default()
                 });
@@ -71,7 +75,12 @@ impl Lowerer<'_, '_> {
     }
 
     /// Fills `tables` and `keys`, and returns the number of definitions.
-    pub(super) fn declare(&mut self, possible: Columns, typing: Typing, notes: &mut Notes) -> usize {
+    pub(super) fn declare(
+        &mut self,
+        possible: Columns,
+        typing: Typing,
+        notes: &mut Notes,
+    ) -> usize {
         let task = self.task;
         let written = task.first_uses(|how| how == Use::Written);
         let (used, is_used) = self.used(&possible);
@@ -84,12 +93,18 @@ impl Lowerer<'_, '_> {
                 _ if is_derived[at] => narrow,
                 Typing::Declared => {
                     let members = |sort: &SortId| task.sorts[sort.index()].members.clone();
-                    let wide = union(&used[at], &symbol.sorts.iter().map(members).collect::<Vec<_>>());
+                    let wide =
+                        union(&used[at], &symbol.sorts.iter().map(members).collect::<Vec<_>>());
                     if is_fluent && size(&wide) > DECLARED { narrow } else { wide }
                 }
                 // A wider function would have undefined entries, which cost more than guards.
                 Typing::Inferred if symbol.is_function => narrow,
-                Typing::Inferred if is_fluent && size(&used[at]) > size(&narrow).saturating_mul(2).max(SMALL) => narrow,
+                Typing::Inferred
+                    if is_fluent
+                        && size(&used[at]) > size(&narrow).saturating_mul(2).max(SMALL) =>
+                {
+                    narrow
+                }
                 Typing::Inferred => used[at].clone(),
             };
             let table = if is_derived[at] {
@@ -109,7 +124,11 @@ impl Lowerer<'_, '_> {
     }
 
     /// The signature, the domain of an entry, and the value of one that `:init` leaves out.
-    fn signature(&mut self, symbol: &Symbol, keys: &[Objects]) -> (Signature, Domain, Option<Value>) {
+    fn signature(
+        &mut self,
+        symbol: &Symbol,
+        keys: &[Objects],
+    ) -> (Signature, Domain, Option<Value>) {
         fn domain<Bound>(blank: &Option<Value>) -> Domain<Bound> {
             match blank {
                 Some(Value::Bool(_)) => Domain::Bool,
@@ -123,7 +142,11 @@ impl Lowerer<'_, '_> {
         };
         let keys = symbol.sorts.iter().zip(keys).map(|(&sort, key)| (None, self.ty(sort, key)));
         let (name, span) = (symbol.name.into(), symbol.span);
-        (Signature { name, keys: keys.collect(), domain: domain(&blank), span }, domain(&blank), blank)
+        (
+            Signature { name, keys: keys.collect(), domain: domain(&blank), span },
+            domain(&blank),
+            blank,
+        )
     }
 
     fn given(&mut self, symbol: &Symbol, keys: &[Objects]) -> Table {
@@ -136,7 +159,11 @@ impl Lowerer<'_, '_> {
     fn variable(&mut self, symbol: &Symbol, keys: &[Objects], notes: &mut Notes) -> Table {
         let (start, size) = (self.model.slots.len(), size(keys));
         if size > limits::COLLECTION || start + size > 4 * limits::COLLECTION {
-            let message = format!("`{}` has {}: too many for the state", symbol.name, count(size as u64, "possible atom"));
+            let message = format!(
+                "`{}` has {}: too many for the state",
+                symbol.name,
+                count(size as u64, "possible atom")
+            );
             notes.refuse(symbol.span, message, "split it into predicates with fewer arguments");
             return Table::Absent;
         }

@@ -35,7 +35,8 @@ impl<'a> Parser<'a, '_> {
     fn head<'t>(&mut self, section: &Section<'a, 't>) -> Option<(SymbolId, &'t [Node<'a>])> {
         self.requirements.need("derived-predicates", section.span);
         let head = section.items.first().filter(|_| section.items.len() > 1);
-        let parts = head.and_then(|head| Some((head.span, head.head()?.name()?, &head.list()?[1..])));
+        let parts =
+            head.and_then(|head| Some((head.span, head.head()?.name()?, &head.list()?[1..])));
         let Some((span, name, nodes)) = parts else {
             let help = "write `(:derived (NAME ?x - TYPE ...) CONDITION)`";
             return self.notes.error(section.span, "a rule needs a head and a condition", help);
@@ -79,7 +80,11 @@ impl<'a> Parser<'a, '_> {
             self.notes.warn(span, format!("`{name}` has no `:effect`"), "it changes nothing");
         }
         if let Some([first, ..]) = extra {
-            self.notes.warn(first.span, "`:vars` is from PDDL 1.2", "they are read as more parameters");
+            self.notes.warn(
+                first.span,
+                "`:vars` is from PDDL 1.2",
+                "they are read as more parameters",
+            );
         }
         let (mut parameters, (extra, (precondition, effects))) =
             self.binding(declared(parameters), |parser| {
@@ -98,7 +103,8 @@ impl<'a> Parser<'a, '_> {
 
     /// What follows each of the keywords in `PARTS`.
     fn parts<'t>(&mut self, nodes: &'t [Node<'a>]) -> Option<[Option<&'t [Node<'a>]>; 4]> {
-        let is_key = |node: &Node| node.keyword().is_some() || PARTS.iter().any(|part| node.is(part));
+        let is_key =
+            |node: &Node| node.keyword().is_some() || PARTS.iter().any(|part| node.is(part));
         let mut parts = [None; 4];
         let mut is_whole = true;
         for chunk in nodes.chunk_by(|_, next| !is_key(next)) {
@@ -106,7 +112,11 @@ impl<'a> Parser<'a, '_> {
             if !is_key(key) {
                 let help = "an action has a name of one word, then `:parameters`, `:precondition` \
                             and `:effect`";
-                return self.notes.error(key.span, format!("`{}` is out of place", key.brief()), help);
+                return self.notes.error(
+                    key.span,
+                    format!("`{}` is out of place", key.brief()),
+                    help,
+                );
             }
             let known = keyword(key, &PARTS, self.notes);
             let Some(at) = PARTS.iter().position(|part| Some(*part) == known) else {
@@ -142,7 +152,10 @@ impl<'a> Parser<'a, '_> {
             "and" => return self.effects(rest),
             "not" => {
                 let [atom] = self.operands(node)?;
-                if ["and", "or", "not", "exists", "forall", "="].iter().any(|w| atom.form(w).is_some()) {
+                if ["and", "or", "not", "exists", "forall", "="]
+                    .iter()
+                    .any(|w| atom.form(w).is_some())
+                {
                     let help = "put `not` round each atom that becomes false";
                     return self.notes.error(atom.span, "an effect can negate only an atom", help);
                 }
@@ -165,7 +178,9 @@ impl<'a> Parser<'a, '_> {
             "decrease" => self.change(Some(Function::Subtract), node)?,
             "scale-up" => self.change(Some(Function::Multiply), node)?,
             "scale-down" => self.change(Some(Function::Divide), node)?,
-            "=" => return self.notes.error(head.span, refused(), "write `(assign FUNCTION VALUE)`"),
+            "=" => {
+                return self.notes.error(head.span, refused(), "write `(assign FUNCTION VALUE)`");
+            }
             "if" | "imply" => {
                 return self.notes.error(head.span, refused(), "write `(when CONDITION EFFECT)`");
             }

@@ -50,7 +50,11 @@ impl<'a> Parser<'a, '_> {
             other => other,
         };
         if meant != word {
-            self.notes.warn(head.span, format!("`{word}` is not PDDL"), format!("it is read as `{meant}`"));
+            self.notes.warn(
+                head.span,
+                format!("`{word}` is not PDDL"),
+                format!("it is read as `{meant}`"),
+            );
         }
         match meant {
             "and" => self.junction(Need::All, rest, positive),
@@ -65,7 +69,8 @@ impl<'a> Parser<'a, '_> {
             "imply" => {
                 self.requirements.need("disjunctive-preconditions", span);
                 let [premise, conclusion] = self.operands(node)?;
-                let parts = (self.condition(premise, !positive), self.condition(conclusion, positive));
+                let parts =
+                    (self.condition(premise, !positive), self.condition(conclusion, positive));
                 Some(Test::Junction(Need::Any.signed(positive), vec![parts.0?, parts.1?]))
             }
             "exists" => self.quantified(Need::Any, node, positive),
@@ -156,7 +161,8 @@ impl<'a> Parser<'a, '_> {
             if need == Need::All { "universal-preconditions" } else { "existential-preconditions" };
         self.requirements.need(requirement, node.span);
         let (variables, body) = self.quantifier(node)?;
-        let (variables, body) = self.binding(variables, |parser| parser.condition(body, positive))?;
+        let (variables, body) =
+            self.binding(variables, |parser| parser.condition(body, positive))?;
         Some(Test::Quantified(need.signed(positive), variables, body.into()))
     }
 

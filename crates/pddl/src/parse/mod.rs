@@ -156,7 +156,9 @@ fn definitions<'a, 't>(
             };
             last = Some(node);
             let (part, name) = match items.first().and_then(Node::list) {
-                Some([part, name]) if part.is("domain") || part.is("problem") => (part, name.name()),
+                Some([part, name]) if part.is("domain") || part.is("problem") => {
+                    (part, name.name())
+                }
                 _ => (node, None),
             };
             let Some(name) = name else {

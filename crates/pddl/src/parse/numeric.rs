@@ -29,7 +29,8 @@ impl<'a> Parser<'a, '_> {
             "/" => Function::Divide,
             "#t" => return unsupported(node.span, "continuous effects", self.notes),
             "is-violated" => return unsupported(node.span, "preferences", self.notes),
-            "^" | "abs" | "sqrt" | "exp" | "log" | "sin" | "cos" | "tan" | "min" | "max" | "mod" => {
+            "^" | "abs" | "sqrt" | "exp" | "log" | "sin" | "cos" | "tan" | "min" | "max"
+            | "mod" => {
                 let message = format!("`{word}` is not supported");
                 return self.notes.error(head.span, message, "PDDL has only `+`, `-`, `*` and `/`");
             }
@@ -43,7 +44,8 @@ impl<'a> Parser<'a, '_> {
                 Some(Numeric::binary(function, Numeric::Constant(Number::ZERO), operands.pop()?))
             }
             (Function::Subtract | Function::Divide, [_, _, ..]) => {
-                let inverse = if function == Function::Divide { Function::Multiply } else { Function::Add };
+                let inverse =
+                    if function == Function::Divide { Function::Multiply } else { Function::Add };
                 let others = Numeric::fold(inverse, operands.split_off(1))?;
                 Some(Numeric::binary(function, operands.pop()?, others))
             }

@@ -74,7 +74,9 @@ impl<'a> Parser<'a, '_> {
                 self.notes.warn(node.span, "`:init` takes no `and`", "list the atoms directly");
                 facts.iter().for_each(|fact| _ = self.fact(fact, denied));
             }
-            ("at", [_, time, fact]) if time.name().is_some_and(is_numeral) && fact.list().is_some() => {
+            ("at", [_, time, fact])
+                if time.name().is_some_and(is_numeral) && fact.list().is_some() =>
+            {
                 return unsupported(node.span, "timed initial literals", self.notes);
             }
             ("oneof" | "unknown" | "or" | "probabilistic", _) => {
@@ -98,7 +100,11 @@ impl<'a> Parser<'a, '_> {
         let (atom, number) = (self.atom(target, true), self.numeric(value));
         let (atom, number) = (atom?, number?.evaluate(&|_| None));
         let Some(number) = number else {
-            return self.notes.error(value.span, "an initial value must be a number", "work it out");
+            return self.notes.error(
+                value.span,
+                "an initial value must be a number",
+                "work it out",
+            );
         };
         let symbol = &mut self.task.symbols[atom.symbol.index()];
         match symbol.initial.insert(atom.objects(), number) {

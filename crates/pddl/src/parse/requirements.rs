@@ -90,7 +90,9 @@ impl Requirements {
 
     pub fn report(&self, notes: &mut Notes) {
         if let Some(span) = self.missing.iter().map(|missing| missing.1).min() {
-            let names: Vec<_> = self.missing.iter().map(|missing| missing.0).collect();
+            let mut names: Vec<_> = self.missing.iter().map(|missing| missing.0).collect();
+            let is_numeric = self.declared.contains(&"numeric-fluents");
+            names.retain(|name| !(is_numeric && *name == "action-costs"));
             let message = format!("`:requirements` lacks `:{}`", names.join(" :"));
             notes.warn(span, message, "polya does without, but other planners may not");
         }

@@ -46,7 +46,11 @@ impl<'a> Parser<'a, '_> {
         // After an error it is declared all the same, so that its uses are not errors too.
         let sorts = match self.variables(rest) {
             Some(variables) => variables.iter().map(|variable| variable.sort).collect(),
-            None => vec![SortId(0); rest.len() - 2 * rest.iter().filter(|n| n.is("-")).count().min(rest.len() / 2)],
+            None => vec![
+                SortId(0);
+                rest.len()
+                    - 2 * rest.iter().filter(|n| n.is("-")).count().min(rest.len() / 2)
+            ],
         };
         let Some(earlier) = self.symbol(name, is_function) else {
             self.add_symbol(name, is_function, sorts, node.span);
@@ -58,7 +62,11 @@ impl<'a> Parser<'a, '_> {
         }
         self.notes.warn(node.span, message, "the two are read as one");
         let declared = &mut self.task.symbols[earlier.index()].sorts;
-        declared.iter_mut().zip(sorts).filter(|(old, new)| *old != new).for_each(|(old, _)| *old = SortId(0));
+        declared
+            .iter_mut()
+            .zip(sorts)
+            .filter(|(old, new)| *old != new)
+            .for_each(|(old, _)| *old = SortId(0));
         Some(())
     }
 
@@ -70,7 +78,13 @@ impl<'a> Parser<'a, '_> {
         span: Span,
     ) -> SymbolId {
         let id = SymbolId::new(self.task.symbols.len());
-        self.task.symbols.push(Symbol { name, is_function, sorts, initial: Default::default(), span });
+        self.task.symbols.push(Symbol {
+            name,
+            is_function,
+            sorts,
+            initial: Default::default(),
+            span,
+        });
         self.symbols.insert((Word(name), is_function), id);
         id
     }
@@ -82,7 +96,10 @@ impl<'a> Parser<'a, '_> {
     /// Whether `node` is plainly an atom, even if its predicate is called `assign` or `at`.
     pub(super) fn is_atom(&self, node: &Node<'a>) -> bool {
         node.list().is_some_and(|items| items.iter().all(|item| item.list().is_none()))
-            && node.head().and_then(Node::name).is_some_and(|name| self.symbol(name, false).is_some())
+            && node
+                .head()
+                .and_then(Node::name)
+                .is_some_and(|name| self.symbol(name, false).is_some())
     }
 
     pub(super) fn atom(&mut self, node: &Node<'a>, is_function: bool) -> Option<Atom> {
@@ -108,7 +125,11 @@ impl<'a> Parser<'a, '_> {
             return self.notes.error(node.span, message, self.declared_as(symbol));
         }
         if node.list().is_none() && !is_function {
-            self.notes.warn(node.span, format!("`{name}` lacks its parentheses"), format!("write `({name})`"));
+            self.notes.warn(
+                node.span,
+                format!("`{name}` lacks its parentheses"),
+                format!("write `({name})`"),
+            );
         }
         for (at, (term, argument)) in terms.iter().zip(arguments).enumerate() {
             let sort = self.task.symbols[symbol.index()].sorts[at];

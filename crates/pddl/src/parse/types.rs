@@ -40,39 +40,47 @@ impl<'a> Hierarchy<'a> {
 }
 
 /// Items that share a type: none if it is left out, and several for an `either`.
-pub struct Group<'a, 't> {
-    pub items: &'t [Node<'a>],
+pub struct Group<'a> {
+    pub items: Vec<Node<'a>>,
     pub types: Vec<(&'a str, Span)>,
-}
-
-/// The name in an item of a typed list, without a dash that was typed against it.
-fn bare(name: &str) -> &str {
-    name.strip_suffix(DASHES).unwrap_or(name)
 }
 
 impl<'a> Parser<'a, '_> {
     /// Splits `a b - t c - (either u v) d`. The dash may touch the word on either side.
-    pub(super) fn groups<'t>(&mut self, nodes: &'t [Node<'a>]) -> Option<Vec<Group<'a, 't>>> {
-        let (mut groups, mut start, mut at) = (Vec::new(), 0, 0);
-        while let Some(node) = nodes.get(at) {
-            at += 1;
-            let (end, attached) = match node.kind {
+    pub(super) fn groups(&mut self, nodes: &[Node<'a>]) -> Option<Vec<Group<'a>>> {
+        let (mut groups, mut items) = (Vec::new(), Vec::new());
+        let mut nodes = nodes.iter().peekable();
+        while let Some(node) = nodes.next() {
+            // A name may end with a dash of its own, so that one counts only before a known type.
+            let mut stem = |word: &'a str| {
+                let is_type = |next: &&Node| {
+                    next.form("either").is_some()
+                        || next
+                            .name()
+                            .is_some_and(|name| self.hierarchy.named.contains_key(&Word(name)))
+                };
+                word.strip_suffix(DASHES).filter(|_| nodes.peek().is_some_and(is_type))
+            };
+            let (last, attached) = match node.kind {
                 Kind::Name(word) if word.starts_with(DASHES) => {
-                    (at - 1, word.trim_start_matches(DASHES))
+                    (None, Some(word.trim_start_matches(DASHES)))
                 }
-                Kind::Name(word) | Kind::Variable(word) if word.ends_with(DASHES) => (at, ""),
-                _ => continue,
+                Kind::Name(word) => (stem(word).map(Kind::Name), None),
+                Kind::Variable(word) => (stem(word).map(Kind::Variable), None),
+                _ => (None, None),
             };
-            let types = if attached.is_empty() {
-                at += 1;
-                self.type_names(nodes.get(at - 1), node.span)?
-            } else {
-                vec![(attached, node.span)]
+            if last.is_none() && attached.is_none() {
+                items.push(node.clone());
+                continue;
+            }
+            items.extend(last.map(|kind| Node { kind, span: node.span }));
+            let types = match attached.filter(|name| !name.is_empty()) {
+                Some(name) => vec![(name, node.span)],
+                None => self.type_names(nodes.next(), node.span)?,
             };
-            groups.push(Group { items: &nodes[start..end], types });
-            start = at;
+            groups.push(Group { items: std::mem::take(&mut items), types });
         }
-        groups.push(Group { items: &nodes[start..], types: Vec::new() });
+        groups.push(Group { items, types: Vec::new() });
         Some(groups)
     }
 
@@ -94,7 +102,7 @@ impl<'a> Parser<'a, '_> {
         }
         let is_comment = |name: &&str| name.starts_with(['#', '%']) || name.starts_with("//");
         let help = match node.name() {
-            Some(name) if !is_comment(&name) => return Some(bare(name)),
+            Some(name) if !is_comment(&name) => return Some(name),
             Some(_) => "a comment starts with `;`",
             None => "write plain names, as in `a b - TYPE`",
         };
@@ -111,7 +119,7 @@ impl<'a> Parser<'a, '_> {
             self.requirements.need("typing", section.span);
             for Group { items, types } in self.groups(section.items).unwrap_or_default() {
                 let parents: Vec<_> = types.iter().map(|ty| self.hierarchy.intern(ty.0)).collect();
-                for item in items {
+                for item in &items {
                     let Some(name) = self.plain_name(item, "a type") else { continue };
                     let child = self.hierarchy.intern(name);
                     // Everything is an `object`, even if that is declared under another type.
@@ -144,7 +152,7 @@ impl<'a> Parser<'a, '_> {
                     self.hierarchy.undeclared.insert(known, (span, false));
                 }
             }
-            for item in items {
+            for item in &items {
                 let Some(name) = self.plain_name(item, "an object") else { continue };
                 let fresh = ObjectId::new(self.task.objects.len());
                 let object = *self.objects.entry(Word(name)).or_insert(fresh);
@@ -245,9 +253,9 @@ impl<'a> Parser<'a, '_> {
         let mut variables = Vec::new();
         for Group { items, types } in self.groups(nodes)? {
             let sort = self.sort(&types);
-            for item in items {
+            for item in &items {
                 let name = match item.kind {
-                    Kind::Variable(name) if !name.is_empty() => bare(name),
+                    Kind::Variable(name) if !name.is_empty() => name,
                     _ => return self.not_a_variable(item),
                 };
                 let local = LocalId::new(self.scope.len() + variables.len());
@@ -295,12 +303,15 @@ impl<'a> Parser<'a, '_> {
 
     pub(super) fn unbound<T>(&mut self, name: &str, span: Span) -> Option<T> {
         let names = || self.scope.iter().map(|variable| variable.0);
-        let glued = names().find(|other| other.strip_prefix(name).is_some_and(|s| s.starts_with('-')));
+        let glued =
+            names().find(|other| other.strip_prefix(name).is_some_and(|s| s.starts_with('-')));
         let help = match (glued, closest(name, names())) {
             (Some(other), _) => format!("if `?{other}` gives a type, put a space before the `-`"),
             (_, Some(other)) => format!("did you mean `?{other}`?"),
             _ if self.objects.contains_key(&Word(name)) => format!("the object is plain `{name}`"),
-            _ if self.scope.is_empty() => "declare it in `:parameters`, `exists` or `forall`".into(),
+            _ if self.scope.is_empty() => {
+                "declare it in `:parameters`, `exists` or `forall`".into()
+            }
             _ => format!("here there is only {}", join_and(names().map(|n| format!("`?{n}`")))),
         };
         self.notes.error(span, format!("the variable `?{name}` is not declared"), help)
