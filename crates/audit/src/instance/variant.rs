@@ -1,0 +1,235 @@
+//! A problem with other settings, and the small changes that lead from one to the next.
+
+use indexmap::IndexMap;
+use polya_base::{Budget, Limit, Number};
+use polya_model::{Dimension, Domain, Given, Measure, Model, Signature, Style, Type, Value};
+use polya_notation::{Declaration, DeclarationKind, read_setting};
+
+use super::Subject;
+
+/// Tables with more entries than this are not written out.
+const MOST_ENTRIES: usize = 400;
+
+/// For each name, the text of its new value.
+pub type Changes = IndexMap<String, String>;
+pub type Entries = Vec<(Vec<Value>, Value)>;
+
+#[derive(Clone)]
+pub struct Variant {
+    /// From the problem as the file has it.
+    pub changes: Changes,
+    pub model: Model,
+}
+
+/// A given or a variable, with its entries or its initial ones.
+#[derive(Clone)]
+pub struct Table<'m> {
+    pub signature: &'m Signature,
+    pub entries: Entries,
+}
+
+pub fn settings(changes: &Changes) -> Vec<String> {
+    changes.iter().map(|(name, value)| format!("{name} = {value}")).collect()
+}
+
+pub fn givens(model: &Model) -> Vec<Table<'_>> {
+    fn table<'m>(model: &Model, given: &'m Given) -> Option<Table<'m>> {
+        let mut sizes = given.signature.key_types().map(|ty| model[ty].members.len());
+        sizes.try_fold(1usize, usize::checked_mul).filter(|&size| size <= MOST_ENTRIES)?;
+        let entry = |key: Vec<Value>| {
+            let value = given.entries.get(&key).or(given.default.as_ref())?.clone();
+            Some((key, value))
+        };
+        let entries = model.keys(given.signature.key_types())?.into_iter().map(entry);
+        Some(Table { signature: &given.signature, entries: entries.collect::<Option<_>>()? })
+    }
+    model.givens.iter().filter_map(|given| table(model, given)).collect()
+}
+
+pub fn variables<'m>(model: &'m Model, state: &[Value]) -> Vec<Table<'m>> {
+    let small = model.variables.iter().filter(|variable| variable.slots.len() <= MOST_ENTRIES);
+    let entry = |slot: usize| (model.entry(slot).1, state[slot].clone());
+    small
+        .map(|v| Table { signature: &v.signature, entries: v.slots.clone().map(entry).collect() })
+        .collect()
+}
+
+/// Objects need quotes only if a declaration has the name of one.
+fn style(model: &Model) -> Style {
+    let givens = model.givens.iter().map(|given| &given.signature.name);
+    let variables = model.variables.iter().map(|variable| &variable.signature.name);
+    let others =
+        model.defs.iter().map(|def| &def.name).chain(model.types.iter().flat_map(|ty| &ty.name));
+    let clash = givens.chain(variables).chain(others).any(|name| model.objects.contains(name));
+    if clash { Style::Quoted } else { Style::Code }
+}
+
+impl Table<'_> {
+    pub fn numbers(&self) -> impl Iterator<Item = (usize, Number)> {
+        let is_amount = self.dimension().is_some();
+        self.entries.iter().enumerate().filter_map(move |(at, entry)| match entry.1 {
+            Value::Number(number) if is_amount => Some((at, number)),
+            _ => None,
+        })
+    }
+
+    /// If its entries are amounts, rather than members of a type.
+    pub fn dimension(&self) -> Option<Dimension> {
+        let domain = &self.signature.domain;
+        match if let Domain::Optional(inner) = domain { inner } else { domain } {
+            Domain::Int => Some(Dimension::default()),
+            Domain::Number(dimension) | Domain::Range(_, _, dimension) => Some(dimension.clone()),
+            _ => None,
+        }
+    }
+
+    /// The number that it is, if it has no keys.
+    pub fn scalar(&self) -> Option<Number> {
+        self.numbers().next().filter(|_| self.signature.keys.is_empty()).map(|found| found.1)
+    }
+
+    /// The setting that gives one entry a new value.
+    pub fn with(&self, model: &Model, at: usize, value: Value) -> Changes {
+        let mut table = self.clone();
+        table.entries[at].1 = value;
+        [table.setting(model)].into()
+    }
+
+    pub fn setting(&self, model: &Model) -> (String, String) {
+        let (style, measure) = (style(model), self.signature.domain.measure(model));
+        let show = |value| model.show(value, &measure, style);
+        let keys: Vec<Measure> =
+            self.signature.key_types().map(|ty| model[ty].measure.clone()).collect();
+        let entry = |(key, value): &(Vec<Value>, Value)| {
+            let key = match &key[..] {
+                [only] => model.show(only, &keys[0], style),
+                _ => model.show(
+                    &Value::tuple(key.iter().cloned()),
+                    &Measure::Tuple(keys.clone()),
+                    style,
+                ),
+            };
+            format!("{key}: {}", model.show(value, &measure, style))
+        };
+        let text = match &self.entries[..] {
+            [(key, value)] if key.is_empty() => show(value),
+            entries => format!("{{{}}}", entries.iter().map(entry).collect::<Vec<_>>().join(", ")),
+        };
+        (self.signature.name.clone(), text)
+    }
+}
+
+fn listing(model: &Model, ty: &Type, members: &[Value]) -> Option<(String, String)> {
+    let members = Value::list(members.iter().cloned());
+    Some((ty.name.clone()?, model.show(&members, &ty.measure, style(model))))
+}
+
+impl<'a> Subject<'a> {
+    fn items(self) -> impl Iterator<Item = &'a Declaration> {
+        let blocks = [self.name, &self.model.space];
+        let own = move |block: &&Declaration| {
+            blocks.iter().any(|name| block.name.as_deref() == Some(name))
+        };
+        self.document.outline().filter(own).flat_map(|block| &block.items)
+    }
+
+    /// The types that are left for a problem to list.
+    pub(super) fn open_types(self, model: &Model) -> impl Iterator<Item = &Type> {
+        model.types.iter().filter(move |ty| {
+            let declares =
+                |item: &&Declaration| item.kind == DeclarationKind::Type && item.name == ty.name;
+            self.items()
+                .find(declares)
+                .is_some_and(|item| !self.sources.snippet(item.span).contains('='))
+        })
+    }
+
+    /// The problem itself. What settings from outside did to it counts among the changes.
+    pub(crate) fn original(self, budget: &Budget) -> Result<Variant, Limit> {
+        let mut changes = Changes::new();
+        if !self.settings.is_empty() {
+            let everything = |model: &Model| -> Changes {
+                let members =
+                    |ty: &Type| listing(model, ty, &Vec::from_iter(ty.members.iter().cloned()));
+                let tables = givens(model).into_iter().chain(variables(model, &model.initial));
+                self.open_types(model)
+                    .filter_map(members)
+                    .chain(tables.map(|table| table.setting(model)))
+                    .collect()
+            };
+            let in_file = self.document.model(self.name, &[], budget)?.model;
+            let in_file = in_file.as_ref().map(everything).unwrap_or_default();
+            changes = everything(self.model);
+            changes.retain(|name, value| in_file.get(name) != Some(value));
+        }
+        Ok(Variant { changes, model: self.model.clone() })
+    }
+
+    /// `base` with further changes, unless the checker has anything against them.
+    pub(crate) fn vary(
+        self,
+        base: &Variant,
+        more: Changes,
+        budget: &Budget,
+    ) -> Result<Option<Variant>, Limit> {
+        let (mut changes, mut sources) = (base.changes.clone(), self.sources.clone());
+        changes.extend(more);
+        let read = |text: &String| {
+            let file = sources.add("<instance>", text);
+            read_setting(&sources, file).ok()
+        };
+        let Some(settings) = settings(&changes).iter().map(read).collect::<Option<Vec<_>>>() else {
+            return Ok(None);
+        };
+        let model = self.document.model(self.name, &settings, budget)?.model;
+        Ok(model.map(|model| Variant { changes, model: Model { expects: Vec::new(), ..model } }))
+    }
+
+    /// Leaves only these members in a type, and takes the others out of the tables that are set.
+    pub(super) fn keeping(self, base: &Variant, ty: &Type, kept: &[Value]) -> Changes {
+        let model = &base.model;
+        let is_gone = |value: &Value| ty.members.contains(value) && !kept.contains(value);
+        let is_set = |name: &String| {
+            let sets = |item: &Declaration| {
+                item.kind == DeclarationKind::Setting && item.name.as_ref() == Some(name)
+            };
+            base.changes.contains_key(name) || self.items().any(sets)
+        };
+        let mut changes: Changes = listing(model, ty, kept).into_iter().collect();
+        for mut table in givens(model).into_iter().chain(variables(model, &model.initial)) {
+            let Signature { name, keys, domain, .. } = table.signature;
+            let before = table.entries.clone();
+            table.entries.retain(|(key, _)| {
+                !keys
+                    .iter()
+                    .zip(key)
+                    .any(|((_, of), part)| model[*of].name == ty.name && is_gone(part))
+            });
+            for (_, value) in &mut table.entries {
+                let left =
+                    value.items().into_iter().flatten().filter(|item| !is_gone(item)).cloned();
+                *value = match &*value {
+                    Value::List(_) => Value::list(left),
+                    Value::Set(_) => Value::set(left),
+                    Value::Object(_) if is_gone(value) && matches!(domain, Domain::Optional(_)) => {
+                        Value::None
+                    }
+                    Value::Object(_) if is_gone(value) => kept[kept.len() - 1].clone(),
+                    _ => continue,
+                };
+            }
+            if table.entries != before && is_set(name) {
+                changes.extend([table.setting(model)]);
+            }
+        }
+        changes
+    }
+}
+
+/// The settings that make `state` the one initial state.
+pub fn starting_from(model: &Model, state: &[Value]) -> Changes {
+    let tables = variables(model, state).into_iter().zip(variables(model, &model.initial));
+    let changed =
+        tables.filter(|(new, old)| new.entries != old.entries || !model.choices.is_empty());
+    changed.map(|(new, _)| new.setting(model)).collect()
+}
