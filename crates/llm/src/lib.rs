@@ -15,6 +15,7 @@ mod manual;
 mod net;
 mod record;
 mod replay;
+mod resume;
 mod secret;
 mod settings;
 mod spec;
@@ -25,6 +26,7 @@ mod wait;
 pub use embedding::{Embedder, Hub, HubFile};
 pub use error::Error;
 pub use record::record;
+pub use resume::resumable;
 pub use secret::Secret;
 pub use settings::{Endpoint, Settings};
 pub use spec::{FORMS, open, open_with};
@@ -73,6 +75,11 @@ pub trait LanguageModel: Send {
     /// `text` without the keys that this model knows.
     fn redact(&self, text: &str) -> String {
         text.to_owned()
+    }
+
+    /// Whether its replies are in files already, and cost nothing to have again.
+    fn is_stored(&self) -> bool {
+        self.source().is_some()
     }
 
     /// The transcript being replayed, if this model is a replay.

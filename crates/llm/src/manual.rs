@@ -68,6 +68,10 @@ impl LanguageModel for Manual {
         self.answered += 1;
         Ok(Reply { text, ..Reply::default() })
     }
+
+    fn is_stored(&self) -> bool {
+        true
+    }
 }
 
 /// An editor may have saved the prompt with other line ends, or in another encoding.

@@ -37,14 +37,7 @@ struct Recorder {
 impl LanguageModel for Recorder {
     fn ask(&mut self, request: &Request, budget: &Budget) -> Result<Reply, Error> {
         let reply = self.model.ask(request, budget)?;
-        self.transcript.exchanges.push(Exchange {
-            node: request.node.clone(),
-            system: Some(self.redact(&request.system)),
-            prompt: Some(self.redact(&request.prompt)),
-            reply: reply.text.clone(),
-            input_tokens: reply.input_tokens,
-            output_tokens: reply.output_tokens,
-        });
+        self.transcript.exchanges.push(Exchange::new(&*self.model, request, &reply));
         self.transcript.save(&self.path).map_err(Error::file(WRITE, &self.path))?;
         Ok(reply)
     }

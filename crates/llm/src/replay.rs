@@ -39,11 +39,7 @@ impl LanguageModel for Replay {
             ),
         })?;
         *given += 1;
-        Ok(Reply {
-            text: exchange.reply.clone(),
-            input_tokens: exchange.input_tokens,
-            output_tokens: exchange.output_tokens,
-        })
+        Ok(exchange.to_reply())
     }
 
     fn source(&self) -> Option<&Source> {

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, files};
+use crate::{Error, LanguageModel, Reply, Request, files};
 
 const VERSION: u64 = 1;
 
@@ -34,6 +34,25 @@ pub struct Exchange {
     pub input_tokens: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub output_tokens: Option<u64>,
+}
+
+impl Exchange {
+    /// Without the keys that `model` knows.
+    pub fn new(model: &dyn LanguageModel, request: &Request, reply: &Reply) -> Exchange {
+        Exchange {
+            node: request.node.clone(),
+            system: Some(model.redact(&request.system)),
+            prompt: Some(model.redact(&request.prompt)),
+            reply: reply.text.clone(),
+            input_tokens: reply.input_tokens,
+            output_tokens: reply.output_tokens,
+        }
+    }
+
+    pub fn to_reply(&self) -> Reply {
+        let Exchange { input_tokens, output_tokens, .. } = *self;
+        Reply { text: self.reply.clone(), input_tokens, output_tokens }
+    }
 }
 
 pub struct Transcript {
