@@ -5,6 +5,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use polya_base::{closest, join_and};
+
 /// One general space, with the data that lets the embedded reader recognise its problems.
 #[derive(Clone, Debug)]
 pub struct Entry {
@@ -59,6 +61,11 @@ impl Library {
         Library { entries }
     }
 
+    /// A library of one space.
+    pub fn of(entry: Entry) -> Library {
+        Library { entries: vec![entry] }
+    }
+
     /// Adds each `NAME.space` of `folder`, with the `NAME.reading` beside it.
     ///
     /// A user's space replaces a built-in one of the same name together with its reading data,
@@ -78,11 +85,7 @@ impl Library {
             let beside = path.with_extension("reading");
             let reading = beside.is_file().then(|| text_of(&beside)).transpose()?;
             let origin = path.display().to_string();
-            let entry = Entry { name, origin, space: text_of(&path)?, reading };
-            match self.entries.iter_mut().find(|old| old.name == entry.name) {
-                Some(old) => *old = entry,
-                None => self.entries.push(entry),
-            }
+            self.insert(Entry { name, origin, space: text_of(&path)?, reading });
         }
         Ok(self)
     }
@@ -90,6 +93,23 @@ impl Library {
     /// The space called `name`.
     pub fn get(&self, name: &str) -> Option<&Entry> {
         self.entries.iter().find(|entry| entry.name == name)
+    }
+
+    /// The space called `name`, or a hint at what there is instead.
+    pub fn find(&self, name: &str) -> Result<&Entry, String> {
+        let names = || self.entries.iter().map(|entry| entry.name.as_str());
+        self.get(name).ok_or_else(|| match closest(name, names()) {
+            Some(other) => format!("did you mean `{other}`, from the library?"),
+            None => format!("the library has {}", join_and(names())),
+        })
+    }
+
+    /// Adds `entry`, in place of any other of its name.
+    pub fn insert(&mut self, entry: Entry) {
+        match self.entries.iter_mut().find(|old| old.name == entry.name) {
+            Some(old) => *old = entry,
+            None => self.entries.push(entry),
+        }
     }
 
     /// Every space.

@@ -15,6 +15,7 @@ mod page;
 mod pattern;
 mod problem;
 mod quantities;
+mod sentences;
 mod shortlist;
 mod text;
 mod units;
@@ -24,6 +25,7 @@ use polya_library::Library;
 
 use crate::family::Family;
 use crate::page::Page;
+pub use crate::sentences::{Quantity, Sentence, sentences};
 use crate::text::Text;
 
 /// The longest text that is read, in bytes: several pages.
