@@ -1,16 +1,23 @@
 //! The task analyst: a language model turns English into a general space and one problem of it.
 //!
-//! It follows the fixed path of Wray, Kirk and Laird (2024, Figure 4): characterise the problem,
-//! refine that, define operators, refine them, add search control, write test cases. Each request
-//! stands alone. A reply is only ever parsed as notation, and the compiler's complaints go back
-//! to the model a bounded number of times.
+//! [`Analyst::graph`] is the analysis of Wray, Kirk and Laird (2024, Figure 3), and
+//! [`Analyst::fixed`] their prototype (Figure 4). Each request stands alone. A reply is only ever
+//! parsed, as notation or as labelled lines, and its `use` reaches only the library.
 //!
 //! Internal to polya: nothing here is a stable interface.
 
-mod analysis;
+mod asker;
+mod baseline;
 mod draft;
+mod fixed;
+mod formulation;
+mod graph;
+mod instance;
+mod listing;
 mod prompt;
 mod reply;
 
-pub use analysis::{Error, Formulation, analyse};
+pub use asker::{Allowance, Analyst, Error, Usage};
+pub use formulation::{Formulation, Link, Question, Reviewed};
+pub use graph::Wishes;
 pub use prompt::{NOTATION_GUIDE, analysis_prompt};

@@ -54,12 +54,28 @@ pub fn marked(reply: &str, marker: &str) -> Vec<String> {
         let rest = line.trim_start_matches(decoration).strip_prefix(marker)?;
         let rest = rest.trim_start_matches(decoration);
         (rest.is_empty() || rest.starts_with([':', '.']))
-            .then(|| rest.trim_start_matches([':', '.', '*', ' ']).trim().to_owned())
+            .then(|| rest.trim_start_matches([':', '.', '*', '`', ' ']).trim().to_owned())
     };
     lines(reply)
         .filter(|(_, inside)| *inside == Some(false))
         .filter_map(|(line, _)| rest(line))
         .collect()
+}
+
+/// Like [`marked`], without the lines that only say there is nothing to list.
+pub fn listed(reply: &str, marker: &str) -> Vec<String> {
+    let is_nothing = |line: &str| {
+        let first = line.split(['.', ',', ';', '(', '—']).next().unwrap_or_default();
+        ["", "none", "n/a"].contains(&first.trim().to_lowercase().as_str())
+            && line.len() < 200
+            && !line.starts_with('(')
+    };
+    marked(reply, marker).into_iter().filter(|line| !is_nothing(line)).collect()
+}
+
+/// The last verdict on an item such as `S1`. Models often put such lists in a code block.
+pub fn labelled(reply: &str, label: &str) -> Option<String> {
+    marked(&reply.replace("```", ""), label).pop()
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 
 use polya_base::printable;
 
-use crate::{Report, Step};
+use crate::{Report, Status, Step};
 
 /// Sentences longer than this do not push the other steps' changes to the right.
 const SENTENCE_WIDTH: usize = 72;
@@ -78,7 +78,10 @@ impl fmt::Display for Report {
             plan(&mut text, steps, self.cost_unit.as_deref(), "")?;
             writeln!(text)?;
         }
-        section(&mut text, "Scenario", &self.scenario)?;
+        let blamed = self.status == Status::Unsolvable;
+        let title =
+            if blamed { "A plan that only the rules named below forbid" } else { "Scenario" };
+        section(&mut text, title, &self.scenario)?;
         section(&mut text, "Evidence", &self.evidence)?;
         for test in &self.tests {
             let verdict =
@@ -87,6 +90,9 @@ impl fmt::Display for Report {
         }
         if !self.tests.is_empty() {
             writeln!(text)?;
+        }
+        if !self.scores.is_empty() {
+            writeln!(text, "{}", crate::eval::table(&self.scores))?;
         }
         section(&mut text, "Doubts", &self.doubts)?;
         formatter.write_str(&printable(&(text + &self.message)))

@@ -1,94 +1,148 @@
 //! English to the notation: by the named model, or else by the embedded reader.
 
-use polya_analyst::Formulation;
+use polya_analyst::{Allowance, Analyst, Formulation, Wishes};
 use polya_base::Budget;
 use polya_library::Library;
 
-use crate::load::{Loaded, from_library};
+use crate::options::{DEFAULT_CALLS, DEFAULT_TOKENS};
 use crate::report::Halt;
-use crate::{Format, Input, Options, Report, Status, files};
+use crate::{Analysis, Link, Options, Question, Report, Status, files};
 
 const NAME_A_MODEL: &str = "With no model, polya reads only the kinds of problem in its library. To have this one \
     formulated, name a model: --model ollama:NAME, openai:NAME or anthropic:NAME; or --model manual:DIR to use any \
     chat window.";
 
-/// Turns English into a checked `.space` file, which is in the report's `space`, and is also
-/// written to `options.output` if that is set.
-pub fn formulate(input: &Input, options: &Options) -> Report {
-    Report::of(options, |report| {
-        let (text, format) = input.read_problem(options)?;
-        if format != Format::English {
-            return Err(Halt::error(format!(
-                "{} is already a space. Try `polya check` or `polya solve` on it.",
-                input.name()
-            )));
-        }
-        Loaded::from_text(input, &text, format, options, report)?.model(options, report)?;
-        report.message = "Formulated.".into();
-        if let (Some(path), Some(space)) = (&options.output, &report.space) {
-            files::write(path, space).map_err(Halt::error)?;
-            report.message = format!("Wrote {}.", path.display());
-        }
-        Ok(())
-    })
-}
-
 /// The formulation of `text`. What was understood goes into the report.
 pub(crate) fn read(
+    text: &str,
+    library: &mut Library,
+    options: &Options,
+    budget: &Budget,
+    report: &mut Report,
+) -> Result<String, Halt> {
+    let using = options.using.as_deref().map(|name| crate::library::choose(library, name, options));
+    let (using, library) = (using.transpose()?, &*library);
+    if options.readings > 1
+        && (options.analysis != Analysis::Graph || using.is_some() || options.model().is_none())
+    {
+        return Err(Halt::error(
+            "--readings needs a model and the analysis graph, and cannot go with --using.",
+        ));
+    }
+    let reusable = report.notes.keeps_space;
+    let formulation = match (options.model(), options.analysis) {
+        (_, Analysis::Direct) => {
+            return Err(Halt::error(
+                "The `direct` analysis checks nothing, so it is only for `polya eval`.",
+            ));
+        }
+        (None, Analysis::Fixed | Analysis::OneShot) => return Err(needs_a_model()),
+        (None, _) => {
+            if options.transcript.is_some() {
+                report.doubts.push("No transcript was written, as no model was asked.".into());
+            }
+            match using {
+                Some(entry) if entry.reading.is_none() => {
+                    let message = format!(
+                        "Reading a problem of `{}` takes one call to a model. Name one with --model.",
+                        entry.name
+                    );
+                    return Err(Halt::With(Status::Declined, message));
+                }
+                Some(entry) => read_alone(text, &Library::of(entry), budget)?,
+                None => read_alone(text, library, budget)?,
+            }
+        }
+        (Some(_), analysis) => {
+            consult(text, library, options, budget, report, |analyst| match (&using, analysis) {
+                (Some(entry), _) => analyst.instance(text, entry),
+                (_, Analysis::Fixed) => analyst.fixed(text),
+                (_, Analysis::OneShot) => analyst.one_shot(text),
+                _ => {
+                    let ask = |question: &polya_analyst::Question| {
+                        options.ask.as_ref()?(Question {
+                            text: &question.text,
+                            answers: &question.answers,
+                        })
+                    };
+                    analyst.graph(
+                        text,
+                        Wishes { readings: options.readings, reusable, ask: Some(&ask) },
+                    )
+                }
+            })?
+        }
+    };
+    Ok(record(formulation, report))
+}
+
+pub(crate) fn needs_a_model() -> Halt {
+    Halt::error("That analysis needs a language model. Name one with --model.")
+}
+
+/// Puts a formulation into the report, and gives its file, headed by what was understood.
+fn record(formulation: Formulation, report: &mut Report) -> String {
+    let Formulation { source, understood, doubts, evidence, trace, question, method, reviewed } =
+        formulation;
+    let comment = |label: &str, line: &str| format!("# {label}{}\n", line.replace('\n', " "));
+    let header: String = (understood.iter().map(|line| comment("", line)))
+        .chain(doubts.iter().map(|line| comment("Doubt: ", line)))
+        .chain(method.map(|method| comment("A method that suits it: ", method.name())))
+        .collect();
+    let source = polya_base::printable(&format!("{header}\n{source}"));
+    let link = |polya_analyst::Link { sentence, clauses, irrelevant }| Link {
+        sentence,
+        clauses,
+        irrelevant,
+    };
+    (report.understood, report.evidence) = (understood, evidence);
+    report.trace = trace.into_iter().map(link).collect();
+    report.doubts.extend(doubts);
+    report.question = question.map(|question| question.text);
+    (report.notes.method, report.notes.reviewed) = (method, reviewed);
+    report.space = Some(source.clone());
+    source
+}
+
+/// Runs `analysis` with the model that `options` name, and reports what that cost.
+pub(crate) fn consult<T>(
     text: &str,
     library: &Library,
     options: &Options,
     budget: &Budget,
     report: &mut Report,
-) -> Result<String, Halt> {
-    let Formulation { source, understood, doubts } =
-        match options.model.as_deref().filter(|spec| !spec.is_empty()) {
-            Some(spec) => ask(spec, text, library, options, budget)
-                .map_err(|error| model_failure(error, report))?,
-            None => {
-                if options.transcript.is_some() {
-                    report.doubts.push("No transcript was written, as no model was asked.".into());
-                }
-                read_alone(text, library, budget)?
-            }
-        };
-    let comment = |label: &str, line: &String| format!("# {label}{}\n", line.replace('\n', " "));
-    let header = understood
-        .iter()
-        .map(|line| comment("", line))
-        .chain(doubts.iter().map(|line| comment("Doubt: ", line)));
-    let source = polya_base::printable(&format!("{}\n{source}", header.collect::<String>()));
-    report.understood = understood;
-    report.doubts.extend(doubts);
-    report.space = Some(source.clone());
-    Ok(source)
-}
-
-fn ask(
-    spec: &str,
-    text: &str,
-    library: &Library,
-    options: &Options,
-    budget: &Budget,
-) -> Result<Formulation, polya_analyst::Error> {
-    let model = polya_llm::open(spec).and_then(|model| match &options.transcript {
-        Some(path) => polya_llm::record(model, path),
-        None => Ok(model),
-    });
-    polya_analyst::analyse(
-        text,
-        &mut *model.map_err(polya_analyst::Error::Model)?,
-        &|name, _| from_library(library, name),
-        budget,
-    )
-}
-
-fn model_failure(error: polya_analyst::Error, report: &mut Report) -> Halt {
-    use polya_llm::Error;
-    let error = match error {
-        polya_analyst::Error::Declined(reason) => return Halt::With(Status::Declined, reason),
-        polya_analyst::Error::Model(error) => error,
+    analysis: impl FnOnce(&mut Analyst<'_>) -> Result<T, polya_analyst::Error>,
+) -> Result<T, Halt> {
+    let spec = options.model().ok_or_else(needs_a_model)?;
+    let mut model = polya_llm::open(spec).map_err(|error| model_failure(error, report))?;
+    if let Some(folder) = &options.resume {
+        let path = folder.join(format!("{}.jsonl", files::digest(&[spec, text])));
+        model = polya_llm::resumable(model, &path);
+        report.notes.unfinished = Some(path);
+    }
+    if let Some(path) = &options.transcript {
+        model = polya_llm::record(model, path).map_err(|error| model_failure(error, report))?;
+    }
+    let allowance = Allowance {
+        calls: options.max_calls.unwrap_or(DEFAULT_CALLS),
+        tokens: options.max_tokens.unwrap_or(DEFAULT_TOKENS),
     };
+    let mut analyst = Analyst::new(&mut *model, library, allowance, budget);
+    let result = analysis(&mut analyst);
+    (report.calls, report.tokens) = (Some(analyst.usage().calls), Some(analyst.usage().tokens));
+    result.map_err(|error| match error {
+        polya_analyst::Error::Declined(reason) => Halt::With(Status::Declined, reason),
+        polya_analyst::Error::Spent(spent) => {
+            report.limit = Some("model".into());
+            let message = format!("No answer: the limit of {spent} was reached before there was a formulation. Raise --max-calls or --max-tokens.");
+            Halt::With(Status::Limit, message)
+        }
+        polya_analyst::Error::Model(error) => model_failure(error, report),
+    })
+}
+
+fn model_failure(error: polya_llm::Error, report: &mut Report) -> Halt {
+    use polya_llm::Error;
     let status = match &error {
         Error::Limit(limit) => return Halt::Limit(*limit),
         Error::Waiting { prompt, reply } => {
@@ -116,6 +170,7 @@ fn read_alone(text: &str, library: &Library, budget: &Budget) -> Result<Formulat
             source: reading.source,
             understood: reading.understood,
             doubts: reading.doubts,
+            ..Formulation::default()
         }),
         Err(polya_reader::Error::BadData(message)) => Err(Halt::error(message)),
         Err(polya_reader::Error::Declined { reason, sentence }) => {

@@ -51,6 +51,15 @@ pub fn read_from(reader: impl Read, name: &str) -> Result<String, String> {
     decode(&bytes).map_err(|error| format!("Cannot read {name}: {error}."))
 }
 
+/// A short name for some texts: 64-bit FNV-1a, which must not change between versions.
+pub fn digest(parts: &[&str]) -> String {
+    let bytes = parts.iter().flat_map(|part| part.bytes().chain([0xff]));
+    let hash = bytes.fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| {
+        (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
+    });
+    format!("{hash:016x}")
+}
+
 pub fn same_file(a: &Path, b: &Path) -> bool {
     matches!((a.canonicalize(), b.canonicalize()), (Ok(a), Ok(b)) if a == b && a.is_file())
 }

@@ -24,8 +24,11 @@
 mod check;
 mod display;
 mod english;
+mod eval;
 mod files;
+mod formulate;
 mod input;
+mod library;
 mod load;
 mod options;
 mod plan;
@@ -34,9 +37,10 @@ mod solve;
 mod validate;
 
 pub use check::check;
-pub use english::formulate;
+pub use eval::{Outcome, Score, eval};
+pub use formulate::formulate;
 pub use input::Input;
-pub use options::{Format, Options, Progress};
-pub use report::{Change, Diagnostic, Report, Status, Step, Test};
+pub use options::{Analysis, Format, Options, Progress, Question};
+pub use report::{Change, Diagnostic, Link, Report, Status, Step, Test};
 pub use solve::solve;
 pub use validate::validate;

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use polya_base::{Budget, Sources, closest, join_and};
+use polya_base::{Budget, Sources, join_and};
 use polya_library::Library;
 use polya_model::Model;
 use polya_notation::{Document, Setting, Used, read_data, read_setting};
@@ -20,22 +20,8 @@ pub struct Loaded {
     pub budget: Budget,
 }
 
-pub fn library(options: &Options) -> Result<Library, Halt> {
-    let built_in = Library::built_in();
-    match &options.library {
-        Some(folder) => {
-            built_in.with_folder(folder).map_err(|error| Halt::error(error.to_string()))
-        }
-        None => Ok(built_in),
-    }
-}
-
-pub fn from_library(library: &Library, name: &str) -> Result<Used, String> {
-    let names = || library.entries().iter().map(|entry| entry.name.as_str());
-    let entry = library.get(name).ok_or_else(|| match closest(name, names()) {
-        Some(other) => format!("did you mean `{other}`, from the library?"),
-        None => format!("the library has {}", join_and(names())),
-    })?;
+fn from_library(library: &Library, name: &str) -> Result<Used, String> {
+    let entry = library.find(name)?;
     Ok(Used { origin: entry.origin.clone(), text: entry.space.clone() })
 }
 
@@ -87,8 +73,8 @@ impl Loaded {
         options: &Options,
         report: &mut Report,
     ) -> Result<Loaded, Halt> {
-        let (budget, library, mut sources) =
-            (options.budget(), library(options)?, Sources::default());
+        let (budget, mut library, mut sources) =
+            (options.budget(), crate::library::open(options)?, Sources::default());
         let written = [&options.output, &options.transcript].into_iter().flatten();
         if let Some(path) = written.into_iter().find(|path| {
             input
@@ -102,9 +88,15 @@ impl Loaded {
                 path.display()
             )));
         }
+        if format != Format::English && options.using.is_some() {
+            return Err(Halt::error(format!(
+                "--using is for English, and {} is not.",
+                input.name()
+            )));
+        }
         let settings = settings(options, &mut sources, report)?;
         let document = if format == Format::English {
-            let source = english::read(text, &library, options, &budget, report)?;
+            let source = english::read(text, &mut library, options, &budget, report)?;
             let file = sources.add("<formulation>", &source);
             Document::read(&mut sources, file, &|name, _| from_library(&library, name))
         } else {

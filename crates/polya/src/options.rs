@@ -15,6 +15,35 @@ pub(crate) const DEFAULT_TIME: Duration = Duration::from_secs(60);
 /// For a space whose state has a number with no range, and which is therefore likely to be.
 const UNBOUNDED_TIME: Duration = Duration::from_secs(10);
 pub(crate) const DEFAULT_MEMORY: usize = 2 << 30;
+pub(crate) const DEFAULT_CALLS: u64 = 40;
+pub(crate) const DEFAULT_TOKENS: u64 = 500_000;
+
+/// How English becomes an answer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Analysis {
+    /// The analysis graph, with all its checks; or, if no model is named, the embedded reader.
+    #[default]
+    Graph,
+    /// Six nodes in a row, as in Figure 4 of Wray, Kirk and Laird (2024).
+    Fixed,
+    /// The embedded reader, even if a model is named.
+    Embedded,
+    /// A baseline: the formulation from one call, with no repairs and no review.
+    OneShot,
+    /// A baseline for `eval` only: the model's own answer, with no formulation.
+    Direct,
+}
+
+/// What two readings of a text answer differently.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Question<'a> {
+    /// In plain words.
+    pub text: &'a str,
+    /// Each reading's answer.
+    pub answers: &'a [String],
+}
 
 /// What an input is written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,6 +70,7 @@ pub struct Progress<'a> {
 }
 
 type Listener = Arc<dyn Fn(Progress<'_>) + Send + Sync>;
+type Asker = Arc<dyn Fn(Question<'_>) -> Option<usize> + Send + Sync>;
 
 /// The command line's flags. Start from `Options::default()` and set the fields that you need;
 /// each function ignores those that do not concern it.
@@ -61,6 +91,23 @@ pub struct Options {
     pub model: Option<String>,
     /// Where to record the exchange with the model.
     pub transcript: Option<PathBuf>,
+    /// How to analyse English.
+    pub analysis: Analysis,
+    /// How many independent formulations to compare. Fewer than 2 compare none.
+    pub readings: usize,
+    /// Read English as a problem of this space: a name in the library, or a file.
+    pub using: Option<String>,
+    /// For `formulate`: add the space to `library` under this name, or if it is empty, its own.
+    pub save: Option<String>,
+    /// The most calls to the model for one problem. By default, 40.
+    pub max_calls: Option<u64>,
+    /// No call starts once this many tokens are spent on one problem. By default, 500,000.
+    pub max_tokens: Option<u64>,
+    /// A folder for the model's replies until the call has finished, so that the same call, made
+    /// again after an interruption, pays for none twice.
+    pub resume: Option<PathBuf>,
+    /// Gives the index of the answer that is meant. A question left open is reported as a doubt.
+    pub ask: Option<Asker>,
     /// Take the first plan found, rather than the cheapest.
     pub any: bool,
     /// The search method, such as `breadth-first`.
@@ -70,7 +117,8 @@ pub struct Options {
     pub time_limit: Option<Duration>,
     /// In bytes. By default, 2 GiB.
     pub memory_limit: Option<usize>,
-    /// Where `solve` writes its plan, and `formulate` its space. The write is atomic.
+    /// Where `solve` writes its plan, `formulate` its space and `eval` its results.
+    /// The write is atomic.
     pub output: Option<PathBuf>,
     /// For `check`: another space, to compare the input with.
     pub against: Option<Input>,
@@ -83,6 +131,11 @@ pub struct Options {
 }
 
 impl Options {
+    /// The model to ask, if there is one.
+    pub(crate) fn model(&self) -> Option<&str> {
+        self.model.as_deref().filter(|spec| !spec.is_empty() && self.analysis != Analysis::Embedded)
+    }
+
     /// The budget from now, without the default time limit.
     pub(crate) fn budget(&self) -> Budget {
         let mut budget = Budget::default()

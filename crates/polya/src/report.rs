@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use polya_base::{Limit, Sources};
 use serde::{Serialize, Serializer};
 
-use crate::Options;
 use crate::options::{DEFAULT_MEMORY, DEFAULT_TIME};
+use crate::{Options, Outcome, Score};
 
 /// How a call ended.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -76,7 +76,7 @@ pub struct Report {
     /// The search method.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub method: Option<String>,
-    /// What stopped the work: `time`, `memory`, `interrupted` or `incomplete`.
+    /// What stopped the work: `time`, `memory`, `interrupted`, `incomplete` or `model`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub limit: Option<String>,
     /// For English: the problem as it was read.
@@ -86,16 +86,26 @@ pub struct Report {
     /// For English: the formulation, in the notation.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub space: Option<String>,
+    /// For English: where each sentence went.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub trace: Vec<Link>,
+    /// How many replies of a model the analysis used.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub calls: Option<u64>,
+    /// Their tokens, in and out; a quarter of the bytes where the provider does not count them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tokens: Option<u64>,
     /// With `manual:DIR`, the prompt that is waiting for its reply.
     #[serde(skip_serializing_if = "Option::is_none", serialize_with = "optional_path")]
     pub prompt_file: Option<PathBuf>,
     /// With `manual:DIR`, where that reply should go.
     #[serde(skip_serializing_if = "Option::is_none", serialize_with = "optional_path")]
     pub reply_file: Option<PathBuf>,
-    /// What `check` learned of the space, beyond its errors and warnings.
+    /// What was learned of the space, beyond its errors, warnings and doubts.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub evidence: Vec<String>,
-    /// The shortest steps, in words, that tell two spaces or readings apart.
+    /// In words, the shortest steps that tell two spaces apart; or, where no plan exists, the plan
+    /// that there would be without the rules that the message blames.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub scenario: Vec<String>,
     /// What the two answer differently, as a plain question.
@@ -104,8 +114,40 @@ pub struct Report {
     /// The `expect` tests that `check` ran.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tests: Vec<Test>,
+    /// From `eval`: the totals for each kind of problem, and last for `all`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub scores: Vec<Score>,
+    /// From `eval`: each problem's outcome.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub results: Vec<Outcome>,
     /// Errors and warnings, each with its place.
     pub diagnostics: Vec<Diagnostic>,
+    #[serde(skip)]
+    pub(crate) notes: Notes,
+}
+
+/// What one stage of a command leaves for a later one.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Notes {
+    /// Whether the formulation will be kept for other problems.
+    pub keeps_space: bool,
+    /// The method that the analyst chose.
+    pub method: Option<polya_search::Method>,
+    pub reviewed: Option<polya_analyst::Reviewed>,
+    /// The file from which the command can resume, which goes when it has finished.
+    pub unfinished: Option<PathBuf>,
+}
+
+/// A sentence of the text, and what became of it.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Link {
+    /// As it was read.
+    pub sentence: String,
+    /// The lines of the formulation that express it.
+    pub clauses: Vec<String>,
+    /// Why it has no bearing on the answer, if it has none.
+    pub irrelevant: Option<String>,
 }
 
 /// One step of a plan.
@@ -173,7 +215,7 @@ pub struct Diagnostic {
 }
 
 /// Whole numbers are written without a point.
-fn number<S: Serializer>(value: &f64, serializer: S) -> Result<S::Ok, S::Error> {
+pub(crate) fn number<S: Serializer>(value: &f64, serializer: S) -> Result<S::Ok, S::Error> {
     if value.fract() == 0.0 && value.abs() < 2f64.powi(53) {
         serializer.serialize_i64(*value as i64)
     } else {
@@ -181,7 +223,10 @@ fn number<S: Serializer>(value: &f64, serializer: S) -> Result<S::Ok, S::Error> 
     }
 }
 
-fn optional_number<S: Serializer>(value: &Option<f64>, serializer: S) -> Result<S::Ok, S::Error> {
+pub(crate) fn optional_number<S: Serializer>(
+    value: &Option<f64>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
     match value {
         Some(value) => number(value, serializer),
         None => serializer.serialize_none(),
@@ -229,6 +274,11 @@ impl Report {
                 (report.status, report.message) =
                     (Status::Limit, format!("No answer: {}.", report.note_limit(limit, options)))
             }
+        }
+        let finished =
+            !matches!(report.status, Status::Error | Status::Limit) && report.limit.is_none();
+        if let Some(path) = report.notes.unfinished.take().filter(|_| finished) {
+            let _ = std::fs::remove_file(path);
         }
         report
     }

@@ -1,6 +1,7 @@
 //! `polya solve`.
 
-use polya_audit::{path_to, quote};
+use polya_analyst::Reviewed;
+use polya_audit::{path_to, quote, unsolvable_core};
 use polya_base::{Limit, count, join_and};
 use polya_search::{Answer, Method, Solution};
 
@@ -15,7 +16,19 @@ pub fn solve(input: &Input, options: &Options) -> Report {
         let loaded = Loaded::new(input, options, report)?;
         let model = loaded.model(options, report)?;
         let (options, budget) = &options.for_search(std::slice::from_ref(&model), &loaded.budget);
-        let Solution { answer, expanded, method } = polya_search::solve(&model, method, budget);
+        let Solution { answer, expanded, method } = match report.notes.method {
+            // The analyst's choice may be incomplete, so the usual method stands behind it.
+            Some(chosen) if method == Method::Any && chosen != Method::UniformCost => {
+                match polya_search::solve(&model, chosen, budget) {
+                    Solution { answer: Answer::GaveUp, .. } => {
+                        polya_search::solve(&model, method, budget)
+                    }
+                    solution => solution,
+                }
+            }
+            _ => polya_search::solve(&model, method, budget),
+        };
+        report.doubts.extend(unreviewed(report.notes.reviewed, &answer));
         (report.expanded, report.method) = (expanded, Some(method.name().into()));
         let states = count(expanded, "state");
         let scope =
@@ -44,12 +57,20 @@ pub fn solve(input: &Input, options: &Options) -> Report {
                     quote(&loaded.sources, rule)
                 ),
             ),
-            Answer::Exhausted { .. } => (
-                Status::Unsolvable,
-                format!(
-                    "No plan exists{scope}: no state that can be reached meets the goal ({states} expanded)."
-                ),
-            ),
+            Answer::Exhausted { .. } => {
+                // The proof stands even if there is no time left to explain it.
+                let core = unsolvable_core(&model, &loaded.sources, budget).ok().flatten();
+                let why = core.filter(|core| !core.whole_goal).map(|core| {
+                    report.scenario = core.steps;
+                    format!(" {}", core.text)
+                });
+                let proof =
+                    format!("no state that can be reached meets the goal ({states} expanded)");
+                (
+                    Status::Unsolvable,
+                    format!("No plan exists{scope}: {proof}.{}", why.unwrap_or_default()),
+                )
+            }
             Answer::GaveUp => {
                 report.limit = Some("incomplete".into());
                 (
@@ -83,8 +104,25 @@ pub fn solve(input: &Input, options: &Options) -> Report {
                 )));
             }
         };
+        if matches!(report.status, Status::Solved | Status::Unsolvable) && !report.doubts.is_empty()
+        {
+            report.message += &format!(
+                " Mind the {}.",
+                if report.doubts.len() == 1 { "doubt" } else { "doubts" }
+            );
+        }
         Ok(())
     })
+}
+
+/// A doubt, if the full search found what the analyst's short one had not, and so no reviewer saw.
+fn unreviewed(reviewed: Option<Reviewed>, answer: &Answer) -> Option<String> {
+    let is_new = match (reviewed?, answer) {
+        (Reviewed::Plan { cost }, Answer::Plan { run, .. }) => run.cost < cost,
+        (Reviewed::Nothing, Answer::Plan { .. } | Answer::Exhausted { .. }) => true,
+        _ => false,
+    };
+    is_new.then(|| "No reviewer held this answer against the text, as it took a longer search than the analysis makes.".into())
 }
 
 fn remedy(limit: Limit, unbounded: &[String]) -> String {

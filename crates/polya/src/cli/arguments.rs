@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand};
-use polya::{Format, Input, Options};
+use polya::{Analysis, Format, Input, Options};
+
+use crate::folders;
 
 /// English in, checked plan out.
 #[derive(Parser)]
@@ -49,6 +51,9 @@ pub enum Command {
         /// Write the space here, not to standard output
         #[arg(short, long, value_name = "FILE")]
         output: Option<PathBuf>,
+        /// Add the space to your library, for `solve --using`
+        #[arg(long, value_name = "NAME", num_args = 0..=1, require_equals = true, default_missing_value = "")]
+        save: Option<String>,
         #[command(flatten)]
         analyst: Analyst,
     },
@@ -74,6 +79,17 @@ pub enum Command {
         #[command(flatten)]
         analyst: Analyst,
     },
+    /// Score a model and an analysis on English problems with known answers
+    #[command(mut_arg("input", |input| input.help("One JSON object a line, with `id`, `kind`, `text` and `expect`")))]
+    Eval {
+        #[command(flatten)]
+        common: Common,
+        /// Keep each problem's result here, and skip those that it already has
+        #[arg(short, long, value_name = "FILE")]
+        output: Option<PathBuf>,
+        #[command(flatten)]
+        analyst: Analyst,
+    },
 }
 
 #[derive(Args)]
@@ -83,7 +99,7 @@ pub struct Common {
     /// `english` or `space`, if the input's name and first words should not decide
     #[arg(long, value_parser = format)]
     format: Option<Format>,
-    /// A folder of your own spaces
+    /// A folder of your own spaces [default: ~/.local/share/polya/library]
     #[arg(long, value_name = "DIR", env = "POLYA_LIBRARY")]
     library: Option<OsString>,
     /// `none` for no limit [default: 60, or 10 if a state variable has no range; a model's time is extra]
@@ -120,6 +136,21 @@ pub struct Analyst {
     /// Record what the model is asked, and its replies
     #[arg(long, value_name = "FILE")]
     transcript: Option<PathBuf>,
+    /// graph, fixed, embedded, or the baselines one-shot and (for eval) direct [default: graph]
+    #[arg(long, alias = "mode", value_name = "NAME", value_parser = analysis)]
+    analysis: Option<Analysis>,
+    /// Formulate this many times, and ask or report where the readings differ
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..))]
+    readings: Option<u8>,
+    /// Read only the instance, for this space of the library or this file
+    #[arg(long, value_name = "SPACE")]
+    using: Option<String>,
+    /// The most calls to the model for one problem [default: 40]
+    #[arg(long, value_name = "N")]
+    max_calls: Option<u64>,
+    /// The most tokens for one problem [default: 500000]
+    #[arg(long, value_name = "N")]
+    max_tokens: Option<u64>,
 }
 
 impl Command {
@@ -127,7 +158,8 @@ impl Command {
         let (Command::Solve { common, .. }
         | Command::Formulate { common, .. }
         | Command::Check { common, .. }
-        | Command::Validate { common, .. }) = self;
+        | Command::Validate { common, .. }
+        | Command::Eval { common, .. }) = self;
         common
     }
 
@@ -146,22 +178,33 @@ impl Command {
         }
         if let Command::Solve { analyst, .. }
         | Command::Formulate { analyst, .. }
-        | Command::Validate { analyst, .. } = self
+        | Command::Validate { analyst, .. }
+        | Command::Eval { analyst, .. } = self
         {
             (options.model, options.transcript) =
                 (analyst.model.clone(), analyst.transcript.clone());
+            (options.analysis, options.using) =
+                (analyst.analysis.unwrap_or_default(), analyst.using.clone());
+            options.readings = analyst.readings.unwrap_or(1).into();
+            (options.max_calls, options.max_tokens) = (analyst.max_calls, analyst.max_tokens);
+            options.resume = folders::unfinished();
         }
         match self {
             Command::Solve { any, method, plan_file, .. } => {
                 (options.any, options.method, options.output) =
                     (*any, method.clone(), plan_file.clone())
             }
-            Command::Formulate { output, .. } => {
-                options.output = output.clone().filter(|path| path != Path::new("-"))
+            Command::Formulate { output, save, .. } => {
+                options.output = output.clone().filter(|path| path != Path::new("-"));
+                options.save = save.clone();
             }
+            Command::Eval { output, .. } => options.output = output.clone(),
             Command::Check { against, .. } => options.against = against.as_ref().map(Input::file),
             _ => {}
         }
+        let saves = options.save.is_some();
+        let usual = || folders::library().filter(|folder| saves || folder.is_dir());
+        options.library = options.library.take().or_else(usual);
         options
     }
 }
@@ -199,6 +242,17 @@ fn format(name: &str) -> Result<Format, &'static str> {
         "english" => Ok(Format::English),
         "space" => Ok(Format::Space),
         _ => Err("write `english` or `space`"),
+    }
+}
+
+fn analysis(name: &str) -> Result<Analysis, &'static str> {
+    match name {
+        "graph" => Ok(Analysis::Graph),
+        "fixed" => Ok(Analysis::Fixed),
+        "embedded" => Ok(Analysis::Embedded),
+        "one-shot" => Ok(Analysis::OneShot),
+        "direct" => Ok(Analysis::Direct),
+        _ => Err("write `graph`, `fixed`, `embedded`, `one-shot` or `direct`"),
     }
 }
 

@@ -1,6 +1,8 @@
 //! The `polya` program: a thin caller of the library.
 
 mod arguments;
+mod ask;
+mod folders;
 mod progress;
 
 use std::io::{self, IsTerminal, Write};
@@ -19,7 +21,8 @@ fn main() -> ExitCode {
         Ok(Arguments { command, json }) => (
             run(&command),
             json,
-            matches!(command, Command::Formulate { .. }) && command.options().output.is_none(),
+            matches!(command, Command::Formulate { save: None, .. })
+                && command.options().output.is_none(),
         ),
         Err(error)
             if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") =>
@@ -63,7 +66,15 @@ fn run(command: &Command) -> Report {
         let line = line.clone();
         options.progress = Some(Arc::new(move |progress| line.update(progress)));
     }
+    if io::stderr().is_terminal() && io::stdin().is_terminal() && command.common().input != "-" {
+        let (line, cancel) = (line.clone(), options.cancel.clone());
+        options.ask = Some(Arc::new(move |question| {
+            line.clear();
+            ask::ask(question, &cancel)
+        }));
+    }
     let report = match (command, plan) {
+        (Command::Eval { .. }, _) => polya::eval(&input, &options),
         (_, Some(plan)) => polya::validate(&input, &plan, &options),
         (Command::Formulate { .. }, _) => polya::formulate(&input, &options),
         (Command::Check { .. }, _) => polya::check(&input, &options),

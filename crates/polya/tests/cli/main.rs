@@ -1,8 +1,12 @@
 //! The program, as a user runs it.
 
-mod analyst;
 mod bad_input;
 mod check;
+mod eval;
+mod fixed;
+mod graph;
+mod reuse;
+mod script;
 mod solve;
 mod validate;
 
@@ -52,6 +56,7 @@ impl Folder {
         let mut command = Command::new(env!("CARGO_BIN_EXE_polya"));
         command.args(arguments).current_dir(self.0.path());
         command.env_remove("POLYA_MODEL").env_remove("POLYA_LIBRARY");
+        command.env("XDG_DATA_HOME", self.path("data")).env("XDG_CACHE_HOME", self.path("cache"));
         command.env("HF_HUB_OFFLINE", "1").env("HF_HUB_CACHE", self.path("no-models"));
         command
     }

@@ -1,10 +1,9 @@
+//! `--analysis fixed`, and the repairs that every analysis shares.
+
 use serde_json::{Value, json};
 
+use crate::script::{GOOD, NOTHING, TEXT, transcript};
 use crate::{Folder, in_repository, mentions};
-
-const TEXT: &str = "Count from zero to three in ones.";
-const GOOD: &str = "```\nspace count {\n  state n: 0..3 = 0\n  operator up() \"Add one.\" { require n < 3; n += 1 }\n  goal n == 3\n}\nproblem p: count {\n}\n```";
-const NOTHING: &str = "```\n```";
 
 /// A folder whose `model.jsonl` has these replies, and harmless ones for the other nodes.
 fn scripted(replies: &[(&str, &str)]) -> Folder {
@@ -16,21 +15,12 @@ fn scripted(replies: &[(&str, &str)]) -> Folder {
         ("search-control", NOTHING),
         ("test-cases", NOTHING),
     ];
-    let lines = replies
-        .iter()
-        .chain(&defaults)
-        .map(|(node, reply)| format!("{}\n", json!({"node": node, "reply": reply})));
-    Folder::with(&[(
-        "model.jsonl",
-        &format!("{{\"polya_transcript\": 1}}\n{}", lines.collect::<String>()),
-    )])
+    Folder::with(&[("model.jsonl", &transcript(&[replies, &defaults].concat()))])
 }
 
 fn solve(folder: &Folder, status: &str) -> Value {
-    folder.json(
-        &["solve", TEXT, "--model", "replay:model.jsonl", "--transcript", "record.jsonl"],
-        status,
-    )
+    let model = ["--analysis=fixed", "--model=replay:model.jsonl", "--transcript=record.jsonl"];
+    folder.json(&[&["solve", TEXT][..], &model].concat(), status)
 }
 
 #[test]
@@ -43,15 +33,19 @@ fn recorded_analyses_by_a_capable_model_give_the_known_answers() {
         ("route-tolls", 49),
     ] {
         let path = |extension: &str| {
-            in_repository(&format!("crates/polya/tests/transcripts/{name}.{extension}"))
+            in_repository(&format!("crates/polya/tests/transcripts/fixed/{name}.{extension}"))
                 .display()
                 .to_string()
         };
         let model = format!("replay:{}", path("jsonl"));
-        let report = folder.json(&["solve", &path("txt"), "--model", &model], "solved");
+        let report =
+            folder.json(&["solve", &path("txt"), "--analysis=fixed", "--model", &model], "solved");
         assert_eq!((&report["cost"], &report["optimal"]), (&json!(cost), &json!(true)));
         assert!(report["understood"].as_array().unwrap().len() >= 3);
-        folder.json(&["formulate", &path("txt"), "--model", &model, "-o", "out.space"], "ok");
+        folder.json(
+            &["formulate", &path("txt"), "--analysis=fixed", "--model", &model, "-o", "out.space"],
+            "ok",
+        );
         assert!(folder.json(&["check", "out.space"], "ok")["tests"].is_array());
         assert_eq!(folder.json(&["solve", "out.space"], "solved")["cost"], cost);
     }
@@ -61,7 +55,7 @@ fn recorded_analyses_by_a_capable_model_give_the_known_answers() {
 fn diagnostics_and_errors_at_run_time_go_back_to_the_model() {
     let (misspelt, unguarded) = (
         GOOD.replace("n += 1", "m += 1"),
-        GOOD.replace("require n < 3; ", "").replace("n == 3", "n == 4"),
+        GOOD.replace("require n < last; ", "").replace("n == 3", "n == 4"),
     );
     let folder = scripted(&[
         ("operators", &misspelt),
@@ -129,7 +123,7 @@ fn a_failing_test_mends_the_file_or_becomes_a_doubt() {
 #[test]
 fn manual_mode_resumes_prompt_by_prompt() {
     let folder = Folder::with(&[]);
-    let arguments = ["solve", TEXT, "--model", "manual:chat"];
+    let arguments = ["solve", TEXT, "--analysis=fixed", "--model", "manual:chat"];
     for reply in ["A counter.", "A counter.", GOOD, "UNCHANGED", NOTHING, NOTHING] {
         let waiting = folder.json(&arguments, "declined");
         assert!(folder.read(waiting["prompt_file"].as_str().unwrap()).contains(TEXT));
