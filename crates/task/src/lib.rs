@@ -9,10 +9,13 @@
 //! Internal to polya: nothing here is a stable interface.
 
 mod compile;
+mod focus;
 pub mod form;
 mod graph;
 mod ground;
+mod lists;
 mod machine;
+mod reach;
 mod space;
 mod storage;
 mod symbolic;
@@ -20,6 +23,7 @@ mod task;
 
 pub use compile::Compiled;
 pub use graph::{Bounds, CellId, Graph, Node, NodeId, Op};
+pub use lists::Lists;
 pub use machine::Machine;
 pub use space::{Cost, Edge, Rating, StateSpace, Successors, Trap, Verdict};
 pub use task::{Action, ActionId, Check, GroundError, Query, Task};

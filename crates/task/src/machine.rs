@@ -40,6 +40,47 @@ impl<'c, C: Cost> Machine<'c, C> {
         (C::WHOLE == compiled.cost_step().is_some()).then(machine)
     }
 
+    /// Replaces `out` with the actions that apply in `state`, in order.
+    pub fn applicable(&mut self, state: &[u64], out: &mut Vec<ActionId>) -> Result<(), Trap> {
+        let (compiled, lanes) = (self.compiled, &mut self.narrow);
+        out.clear();
+        lanes.load(state);
+        compiled.index.candidates([state].into_iter(), &mut lanes.candidates);
+        lanes.step(compiled, &compiled.prologue, None)?;
+        for at in 0..lanes.candidates.len() {
+            let routine = &compiled.routines[lanes.candidates[at] as usize];
+            let applies = lanes.step(compiled, &routine.program, Some(routine.action))?;
+            out.extend(applies.then_some(routine.action));
+        }
+        Ok(())
+    }
+
+    /// Writes the successor to `out` and gives the cost, if the action applies in `state`.
+    pub fn apply(
+        &mut self,
+        state: &[u64],
+        action: ActionId,
+        out: &mut [u64],
+    ) -> Result<Option<C>, Trap> {
+        let (compiled, lanes) = (self.compiled, &mut self.narrow);
+        let Ok(at) = compiled.routines.binary_search_by_key(&action, |routine| routine.action)
+        else {
+            return Ok(None);
+        };
+        let routine = &compiled.routines[at];
+        lanes.load(state);
+        lanes.step(compiled, &compiled.prologue, None)?;
+        if !lanes.step(compiled, &routine.program, Some(action))? {
+            return Ok(None);
+        }
+        out.copy_from_slice(state);
+        let get = |register: u32| lanes.registers[register as usize][0];
+        for &(field, register) in compiled.stores(routine) {
+            out[field.word as usize] = field.set(out[field.word as usize], get(register));
+        }
+        Ok(Some(C::from_parts(get(routine.cost[0]), get(routine.cost[1]))))
+    }
+
     /// What a cost comes to in the Model's base units.
     pub fn worth(&self, cost: C) -> Option<Number> {
         cost.to_number()?.checked_mul(self.compiled.cost_step().unwrap_or(Number::ONE))
@@ -204,6 +245,20 @@ fn checked(op: Op, a: i64, b: i64) -> i64 {
     result.unwrap_or(i64::MIN)
 }
 
+impl Lanes<1> {
+    /// Whether the state reaches the end of the program.
+    fn step(
+        &mut self,
+        compiled: &Compiled,
+        program: &Program,
+        action: Option<ActionId>,
+    ) -> Result<bool, Trap> {
+        self.run(&compiled.code, program, 1)
+            .map(|end| end != 0)
+            .map_err(|_| Trap { source: 0, action })
+    }
+}
+
 impl<const N: usize> Lanes<N> {
     fn new(compiled: &Compiled) -> Self {
         let registers = compiled.code.registers.iter().map(|&value| [value; N]).collect();
@@ -326,8 +381,7 @@ impl<const N: usize> Lanes<N> {
             if applies == 0 {
                 continue;
             }
-            let stores =
-                &compiled.stores[routine.stores.start as usize..routine.stores.end as usize];
+            let stores = compiled.stores(routine);
             if let [mut words] = self.words[..] {
                 for &(field, register) in stores {
                     let values = &self.registers[register as usize];

@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 
 use polya_base::{Budget, Diagnostic, Limit, Number, index_type};
-use polya_model::{Advice, Expr, Model, State, Step, Stop, Value};
+use polya_model::{Advice, Expr, Model, State, Step, Stop, Value, VariableId};
 
 use crate::graph::{Bounds, CellId, Graph, Node, NodeId, Op};
-use crate::storage::{Storage, blank};
+use crate::storage::{Scalar, Storage, blank};
 use crate::symbolic::Executor;
 
 index_type!(ActionId);
@@ -83,6 +83,10 @@ pub struct Query {
     /// A value for each cell, for each start.
     pub starts: Vec<Vec<Number>>,
     pub goal: Vec<Check>,
+    /// The actions that it may need, in order.
+    pub actions: Vec<ActionId>,
+    /// The cells that it holds at one value.
+    pub(crate) fixed: Vec<Option<Number>>,
     pub estimate: Option<NodeId>,
     pub unmet_goals: NodeId,
     pub objections: NodeId,
@@ -104,7 +108,7 @@ impl Task<'_> {
         budget: &Budget,
     ) -> Result<Query, GroundError> {
         budget.afford(starts.len() * self.cells.len() * size_of::<Number>())?;
-        let starts = starts.iter().map(|start| self.encode(start)).collect();
+        let starts: Vec<_> = starts.iter().map(|start| self.encode(start)).collect();
         let mut executor = Executor::new(&self.model, &mut self.graph, &self.storage, budget);
         let goal = executor.requirements(goals, true)?;
         let estimate = estimate.map(|estimate| executor.advice(estimate)).transpose()?.flatten();
@@ -124,7 +128,29 @@ impl Task<'_> {
         let unmet: Vec<_> = required.map(|check| self.graph.not(check.node())).collect();
         let (unmet_goals, objections) =
             (self.graph.fold(Op::Add, unmet), self.graph.fold(Op::Add, objections));
-        Ok(Query { starts, goal, estimate, unmet_goals, objections })
+        let (actions, fixed) =
+            (crate::reach::reachable(self, &starts), vec![None; self.cells.len()]);
+        Ok(Query { starts, goal, actions, fixed, estimate, unmet_goals, objections })
+    }
+
+    /// Every node that the query uses, operands first.
+    pub(crate) fn cone(&self, query: &Query) -> Vec<NodeId> {
+        let actions = query.actions.iter().flat_map(|id| query.nodes(&self.actions[id.index()]));
+        let rules = self.legality.iter().chain(&query.goal).map(|check| check.node());
+        let advice = [query.estimate.unwrap_or(query.unmet_goals), query.objections];
+        self.graph.cone(actions.chain(rules).chain(advice))
+    }
+
+    /// The table and key of a cell that is a truth value. A set's member is one key more.
+    pub(crate) fn atom(&self, cell: CellId) -> Option<(VariableId, Vec<Value>)> {
+        let slot = self.cell_slots[cell.index()];
+        let member = match &self.storage[slot] {
+            Storage::Scalar(Scalar::Bool, _) => None,
+            Storage::Set(all) => Some(all[cell.index() - self.cell(all[0].1)].0.clone()),
+            _ => return None,
+        };
+        let table = self.model.variables.partition_point(|variable| variable.slots.end <= slot);
+        Some((VariableId::new(table), self.model.entry(slot).1.into_iter().chain(member).collect()))
     }
 
     /// The operator and arguments of an action.
@@ -177,6 +203,21 @@ impl Task<'_> {
     }
 }
 
+impl Query {
+    /// The action's effects on the cells that are not fixed.
+    pub(crate) fn effects<'a>(
+        &self,
+        action: &'a Action,
+    ) -> impl Iterator<Item = &'a (CellId, NodeId)> {
+        action.effects.iter().filter(|effect| self.fixed[effect.0.index()].is_none())
+    }
+
+    pub(crate) fn nodes(&self, action: &Action) -> impl Iterator<Item = NodeId> {
+        let effects = self.effects(action).map(|effect| effect.1);
+        action.checks.iter().map(|check| check.node()).chain(effects).chain([action.cost])
+    }
+}
+
 impl Action {
     pub(crate) fn bytes(&self) -> usize {
         2 * size_of::<Action>()
@@ -190,13 +231,5 @@ impl Action {
         self.checks
             .iter()
             .map_while(|check| if let Check::Require(node) = check { Some(*node) } else { None })
-    }
-
-    pub(crate) fn nodes(&self) -> impl Iterator<Item = NodeId> + '_ {
-        self.checks
-            .iter()
-            .map(|check| check.node())
-            .chain(self.effects.iter().map(|effect| effect.1))
-            .chain([self.cost])
     }
 }

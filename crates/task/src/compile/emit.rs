@@ -233,6 +233,7 @@ impl<'a> Emitter<'a> {
             _ if step == Some(Number::ZERO) => Term::Constant(Number::ZERO),
             Node::Constant(value) => Term::Constant(value),
             Node::Cell(cell) => match self.layout.cells[cell.index()] {
+                Packing::Fixed(value) => Term::Constant(value),
                 Packing::Scaled(field, step) => Term::Scaled(self.load(field), step),
                 Packing::Fraction(above, below) => {
                     Term::Fraction(self.load(above), self.load(below))

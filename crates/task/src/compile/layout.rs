@@ -29,6 +29,8 @@ impl Field {
 
 #[derive(Clone, Copy, Debug)]
 pub enum Packing {
+    /// Not stored.
+    Fixed(Number),
     /// The value over its step.
     Scaled(Field, Number),
     /// Numerator and denominator, in lowest terms.
@@ -54,12 +56,13 @@ pub fn scaled_range(bounds: Bounds, step: Number) -> Option<(i64, i64)> {
 }
 
 impl Layout {
-    pub fn new(cells: &[Bounds], steps: &[Step]) -> Layout {
+    pub fn new(cells: &[Bounds], steps: &[Step], fixed: &[Option<Number>]) -> Layout {
         let mut layout = Layout { cells: Vec::new(), used: vec![0] };
-        for (&bounds, &step) in cells.iter().zip(steps) {
-            let packing = match step {
-                Some(step) => Packing::Scaled(layout.field(scaled_range(bounds, step)), step),
-                None => Packing::Fraction(layout.field(None), layout.field(None)),
+        for ((&bounds, &step), &fixed) in cells.iter().zip(steps).zip(fixed) {
+            let packing = match (fixed, step) {
+                (Some(value), _) => Packing::Fixed(value),
+                (_, Some(step)) => Packing::Scaled(layout.field(scaled_range(bounds, step)), step),
+                _ => Packing::Fraction(layout.field(None), layout.field(None)),
             };
             layout.cells.push(packing);
         }
@@ -93,6 +96,7 @@ impl Layout {
         };
         for (packing, value) in self.cells.iter().zip(values) {
             match *packing {
+                Packing::Fixed(_) => {}
                 Packing::Scaled(_, step) if step.is_zero() => {}
                 Packing::Scaled(field, step) => put(field, value.floor_div(step)?.numerator()),
                 Packing::Fraction(above, below) => {
@@ -108,6 +112,7 @@ impl Layout {
     pub fn unpack(&self, state: &[u64]) -> Option<Vec<Number>> {
         let get = |field: Field| field.get(state[field.word as usize]);
         let value = |packing: &Packing| match *packing {
+            Packing::Fixed(value) => Some(value),
             Packing::Scaled(field, step) => Number::whole(get(field))?.checked_mul(step),
             Packing::Fraction(above, below) => Number::ratio(get(above).into(), get(below).into()),
         };

@@ -4,8 +4,7 @@ pub mod code;
 mod emit;
 mod index;
 pub mod layout;
-mod reach;
-mod step;
+pub mod step;
 
 use polya_base::{Budget, Diagnostic, Number};
 use rustc_hash::FxHashSet;
@@ -16,7 +15,7 @@ use code::{Code, Program, Register};
 use emit::Emitter;
 use index::Index;
 use layout::{Field, Layout, Packing};
-use step::{Steps, gcd};
+use step::Steps;
 
 /// One action's code. If its program runs to the end, the stores give the successor.
 #[derive(Clone, Debug)]
@@ -52,19 +51,13 @@ pub struct Compiled {
 
 impl Task<'_> {
     pub fn compile(&self, query: &Query, budget: &Budget) -> Result<Compiled, GroundError> {
-        let ids = reach::reachable(self, query);
+        let ids = &query.actions;
         let actions: Vec<&Action> = ids.iter().map(|id| &self.actions[id.index()]).collect();
         let estimate = query.estimate.unwrap_or(query.unmet_goals);
-        let rules = self
-            .legality
-            .iter()
-            .chain(&query.goal)
-            .map(|check| check.node())
-            .chain([estimate, query.objections]);
-        let cone = self.graph.cone(actions.iter().flat_map(|action| action.nodes()).chain(rules));
+        let cone = self.cone(query);
         budget.check()?;
-        let steps = Steps::infer(self, query, &ids, &cone);
-        let layout = Layout::new(&self.cells, &steps.cells);
+        let steps = Steps::infer(self, query, &cone);
+        let layout = Layout::new(&self.cells, &steps.cells, &query.fixed);
         let mut starts = Vec::new();
         if query.starts.iter().try_for_each(|start| layout.pack(start, &mut starts)).is_none() {
             let span = self.model.variables[0].signature.span;
@@ -76,10 +69,7 @@ impl Task<'_> {
                 .help("use smaller numbers"),
             ));
         }
-        let cost_step = actions.iter().try_fold(Number::ZERO, |step, action| {
-            gcd(Some(step), steps.nodes[action.cost.index()])
-        });
-        let cost_step = cost_step.map(|step| if step.is_zero() { Number::ONE } else { step });
+        let cost_step = steps.cost(self, query);
         let cost = |emitter: &mut Emitter<'_>, node, step: Option<Number>| match step {
             Some(step) => [emitter.scaled(node, step), emitter.constant(1)],
             None => emitter.fraction(node),
@@ -102,6 +92,7 @@ impl Task<'_> {
             &self.graph,
             &emitter,
             &cone,
+            query,
             &actions,
             &index,
             budget,
@@ -113,6 +104,7 @@ impl Task<'_> {
                 emitter.checks(&action.checks);
                 for &(cell, value) in &action.effects {
                     match layout.cells[cell.index()] {
+                        Packing::Fixed(_) => {}
                         Packing::Scaled(field, step) => {
                             stores.push((field, emitter.scaled(value, step)))
                         }
@@ -160,6 +152,7 @@ fn worth_sharing(
     graph: &Graph,
     emitter: &Emitter<'_>,
     cone: &[NodeId],
+    query: &Query,
     actions: &[&Action],
     index: &Index,
     budget: &Budget,
@@ -169,7 +162,7 @@ fn worth_sharing(
         budget.check()?;
         // Each requirement is guessed to stop half of the states that reach it.
         let (mut chance, mut seen) = (*chance, FxHashSet::default());
-        for (at, root) in action.nodes().enumerate() {
+        for (at, root) in query.nodes(action).enumerate() {
             let mut pending = vec![root];
             while let Some(node) = pending.pop() {
                 // What is shared already needs no more counting, and nor do its operands.
@@ -212,6 +205,10 @@ fn worth_sharing(
 }
 
 impl Compiled {
+    pub(crate) fn stores(&self, routine: &Routine) -> &[(Field, Register)] {
+        &self.stores[routine.stores.start as usize..routine.stores.end as usize]
+    }
+
     /// What one unit of a whole-number cost is worth; `None` if costs must be fractions.
     pub fn cost_step(&self) -> Option<Number> {
         self.cost_step

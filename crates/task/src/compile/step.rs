@@ -5,7 +5,7 @@
 use polya_base::Number;
 
 use crate::graph::{Bounds, Graph, Node, NodeId, Op};
-use crate::{ActionId, Query, Task};
+use crate::{Query, Task};
 
 pub type Step = Option<Number>;
 
@@ -28,8 +28,11 @@ fn is_coarse(step: &Number) -> bool {
 
 impl Steps {
     /// `cone` has every node that the actions and the query use, operands first.
-    pub fn infer(task: &Task<'_>, query: &Query, actions: &[ActionId], cone: &[NodeId]) -> Steps {
+    pub fn infer(task: &Task<'_>, query: &Query, cone: &[NodeId]) -> Steps {
         let initial = |(cell, bounds): (usize, &Bounds)| {
+            if let Some(value) = query.fixed[cell] {
+                return Some(value.abs());
+            }
             // With a step of at most 1, a cell that grows overflows no later than its value would.
             let widest = Number::from(bounds.whole || bounds.high.is_none());
             query.starts.iter().try_fold(widest, |step, start| step.gcd(start[cell]))
@@ -37,17 +40,16 @@ impl Steps {
         let cells = task.cells.iter().enumerate().map(initial);
         let mut steps = Steps { cells: cells.collect(), nodes: vec![None; task.graph.len()] };
         let mut changes = vec![0; task.cells.len()];
+        let effects = query.actions.iter().flat_map(|id| query.effects(&task.actions[id.index()]));
+        let effects: Vec<_> =
+            effects.filter(|effect| !task.cells[effect.0.index()].whole).collect();
         loop {
             for &node in cone {
                 steps.nodes[node.index()] = steps.of(&task.graph, node).filter(is_coarse);
             }
             let mut next = steps.cells.clone();
-            for &(cell, value) in
-                actions.iter().flat_map(|action| &task.actions[action.index()].effects)
-            {
-                if !task.cells[cell.index()].whole {
-                    next[cell.index()] = gcd(next[cell.index()], steps.nodes[value.index()]);
-                }
+            for &&(cell, value) in &effects {
+                next[cell.index()] = gcd(next[cell.index()], steps.nodes[value.index()]);
             }
             if next == steps.cells {
                 return steps;
@@ -57,6 +59,14 @@ impl Steps {
                 *old = new.filter(|_| *changes <= PATIENCE);
             }
         }
+    }
+
+    /// A positive number of which every action's cost is a whole multiple.
+    pub fn cost(&self, task: &Task<'_>, query: &Query) -> Step {
+        let mut costs =
+            query.actions.iter().map(|id| self.nodes[task.actions[id.index()].cost.index()]);
+        let step = costs.try_fold(Number::ZERO, |all, step| gcd(Some(all), step))?;
+        Some(if step.is_zero() { Number::ONE } else { step })
     }
 
     fn of(&self, graph: &Graph, node: NodeId) -> Step {

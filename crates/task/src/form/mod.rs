@@ -5,12 +5,23 @@
 //! changes no variable, and each real goal state satisfies the goal. Distances in the form are
 //! therefore lower bounds.
 
+mod axioms;
+mod cases;
+mod condition;
+mod invariant;
+mod lower;
+mod merge;
 mod numeric;
+mod prune;
+mod read;
+mod rename;
+mod role;
 
 use polya_base::{Number, index_type};
 
 use crate::{ActionId, CellId};
 pub use numeric::{Comparison, Linear, Numeric, QuantityId, Update};
+pub use read::Reader;
 
 index_type!(VarId);
 
@@ -93,6 +104,50 @@ impl Default for Form {
 impl Form {
     pub fn state_variables(&self) -> usize {
         self.sizes.len() - self.layers.len()
+    }
+
+    /// Numbers the facts: each variable's first, and then how many there are.
+    pub fn offsets(&self) -> Vec<u32> {
+        let ends = self.sizes.iter().scan(0, |end, size| {
+            *end += size;
+            Some(*end)
+        });
+        [0].into_iter().chain(ends).collect()
+    }
+
+    /// Roughly the memory held.
+    pub fn bytes(&self) -> usize {
+        let axioms = self.axioms.iter().map(|axiom| 48 + size_of_val(&axiom.body[..]));
+        let meanings = self.meanings.iter().map(|meanings| size_of_val(&meanings[..]));
+        self.operators.iter().map(Operator::bytes).chain(axioms).chain(meanings).sum()
+    }
+
+    /// Every conjunction but the bodies of axioms.
+    fn uses(&self) -> impl Iterator<Item = &[Fact]> {
+        let operators = self.operators.iter().flat_map(|operator| {
+            let conditions = operator.effects.iter().map(|effect| &effect.conditions[..]);
+            conditions.chain([&operator.precondition[..]])
+        });
+        let updates = self.numeric.updates.iter().map(|update| &update.conditions[..]);
+        operators.chain(updates).chain([&self.goal[..]])
+    }
+
+    fn conditions(&self) -> impl Iterator<Item = &[Fact]> {
+        self.uses().chain(self.axioms.iter().map(|axiom| &axiom.body[..]))
+    }
+}
+
+impl Operator {
+    fn bytes(&self) -> usize {
+        let conditions = self.effects.iter().map(|effect| size_of_val(&effect.conditions[..]));
+        let own = size_of_val(&self.precondition[..]) + size_of_val(&self.effects[..]);
+        size_of::<Operator>() + 32 + own + conditions.sum::<usize>()
+    }
+}
+
+impl Effect {
+    pub fn new(conditions: Vec<Fact>, fact: Fact) -> Effect {
+        Effect { conditions, fact, uncertain: false }
     }
 }
 

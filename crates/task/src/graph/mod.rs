@@ -159,23 +159,22 @@ impl Graph {
 
     /// Everything that `roots` depend on, through axioms too, with operands first.
     pub fn cone(&self, roots: impl IntoIterator<Item = NodeId>) -> Vec<NodeId> {
-        let (mut seen, mut strata) = (FxHashSet::default(), FxHashSet::default());
-        let mut pending: Vec<NodeId> = roots.into_iter().collect();
+        let (mut seen, mut strata) = (vec![false; self.len()], FxHashSet::default());
+        let mut pending = Vec::new();
+        let mut visit = |id: NodeId, pending: &mut Vec<NodeId>| {
+            pending.extend((!std::mem::replace(&mut seen[id.index()], true)).then_some(id))
+        };
+        roots.into_iter().for_each(|root| visit(root, &mut pending));
         while let Some(id) = pending.pop() {
-            if seen.insert(id) {
-                pending.extend(self.operands(id));
-                if let Node::Derived { stratum, .. } = self[id]
-                    && strata.insert(stratum)
-                {
-                    pending.extend(
-                        self.strata[stratum as usize].iter().flat_map(|&(atom, body)| [atom, body]),
-                    );
-                }
+            self.operands(id).for_each(|operand| visit(operand, &mut pending));
+            if let Node::Derived { stratum, .. } = self[id]
+                && strata.insert(stratum)
+            {
+                let axioms = self.strata[stratum as usize].iter();
+                axioms.flat_map(|&(atom, body)| [atom, body]).for_each(|n| visit(n, &mut pending));
             }
         }
-        let mut cone: Vec<NodeId> = seen.into_iter().collect();
-        cone.sort_unstable();
-        cone
+        (0..self.len()).filter(|&at| seen[at]).map(NodeId::new).collect()
     }
 
     /// The parts of a conjunction, left to right.
@@ -191,8 +190,45 @@ impl Graph {
         parts
     }
 
+    /// The operands, each with its truth, that `op` joins to give `id` this truth. `op` is `And` or
+    /// `Or`, and negations are pushed inwards.
+    pub(crate) fn parts(&self, id: NodeId, truth: bool, op: Op) -> Vec<(NodeId, bool)> {
+        let (mut pending, mut parts, mut seen) =
+            (vec![(id, truth)], Vec::new(), FxHashSet::default());
+        while let Some((id, truth)) = pending.pop() {
+            match self[id] {
+                Node::Not(inner) => pending.push((inner, !truth)),
+                Node::Binary(own @ (Op::And | Op::Or), a, b) if (own == op) == truth => {
+                    if seen.insert(id) {
+                        pending.extend([(b, truth), (a, truth)]);
+                    }
+                }
+                _ => parts.push((id, truth)),
+            }
+        }
+        parts
+    }
+
+    /// The option that a `Select` picks.
+    pub(crate) fn option(options: &[NodeId], index: Number) -> NodeId {
+        options[index.floor().numerator().clamp(0, options.len() as i64 - 1) as usize]
+    }
+
+    /// The cell and value, if `condition` says just that the one has the other.
+    pub(crate) fn literal(&self, condition: NodeId) -> Option<(CellId, Number)> {
+        let (read, value) = match self[condition] {
+            Node::Not(inner) => (inner, Number::ZERO),
+            Node::Binary(Op::Equal, a, b) => (a, self.value(b)?),
+            _ => (condition, Number::ONE),
+        };
+        if let Node::Cell(cell) = self[read] { Some((cell, value)) } else { None }
+    }
+
     /// A cell, and values that it must have one of for `condition` to hold.
     pub fn needs(&self, condition: NodeId) -> Option<(CellId, Vec<Number>)> {
+        if let Some((cell, value)) = self.literal(condition) {
+            return Some((cell, vec![value]));
+        }
         let (mut pending, mut cell, mut values) = (vec![(condition, true)], None, Vec::new());
         let mut seen = FxHashSet::default();
         while let Some((id, truth)) = pending.pop() {
