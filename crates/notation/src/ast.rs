@@ -1,9 +1,10 @@
 //! The notation as written. Domains are parsed as expressions, and told apart by the checker.
 
 use polya_base::{Number, Span};
-use polya_model::{Comparison, Value};
+use polya_model::{Comparison, Unit, Value};
 
 use crate::Declaration;
+use crate::check::Ty;
 
 #[derive(Clone, Debug)]
 pub struct Name {
@@ -31,6 +32,8 @@ pub struct Block {
     pub items: Vec<Item>,
     /// Its last token: the closing brace.
     pub close: Span,
+    /// Of a space: its text.
+    pub source: String,
 }
 
 #[derive(Debug)]
@@ -126,6 +129,15 @@ pub enum Statement {
     Cost(Expr),
     Together(Span, Vec<Statement>),
     Expr(Expr),
+    By(By),
+}
+
+/// `by SPACE { settings }`.
+#[derive(Debug)]
+pub struct By {
+    pub space: Name,
+    pub settings: Vec<Setting>,
+    pub span: Span,
 }
 
 #[derive(Debug)]
@@ -164,6 +176,10 @@ pub enum Kind {
     Method(Box<Expr>, Name, Arguments),
     Optional(Box<Expr>),
     OneOf(Vec<Expr>),
+    /// A quantity handed down from another space: in base units, with the unit to show it in.
+    Amount(Number, Box<Unit>),
+    /// A value that another space will hand down, of which only the type is known yet.
+    Placeholder(Ty),
 }
 
 #[derive(Debug, Default)]
@@ -247,6 +263,7 @@ impl Expr {
         use Kind::*;
         match &self.kind {
             Error | Literal(_) | Quantity(..) | Name(_) | Quoted(_) => Vec::new(),
+            Amount(..) | Placeholder(_) => Vec::new(),
             Not(inner) | Negate(inner) | Optional(inner) => vec![inner],
             Binary(_, left, right) | Index(left, right) => vec![left, right],
             And(all) | Or(all) | Tuple(all) | List(all) | Set(all) | OneOf(all) => {
@@ -278,6 +295,32 @@ impl Expr {
             root = inner;
         }
         (root, indices)
+    }
+}
+
+impl Block {
+    /// The problem that a `by` poses in `space`.
+    pub fn posed(space: Name, items: Vec<Item>) -> Block {
+        let (close, source) = (space.span, String::new());
+        Block { name: space, space: None, description: None, items, close, source }
+    }
+
+    /// The `by` statements of its operators.
+    pub fn implementations(&self) -> impl Iterator<Item = &By> {
+        let operators = self.items.iter().filter_map(|item| match item {
+            Item::Operator(operator) => Some(operator),
+            _ => None,
+        });
+        operators.flat_map(Operator::implementations)
+    }
+}
+
+impl Operator {
+    pub fn implementations(&self) -> impl Iterator<Item = &By> {
+        self.body.iter().filter_map(|statement| match statement {
+            Statement::By(by) => Some(by),
+            _ => None,
+        })
     }
 }
 

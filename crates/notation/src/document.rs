@@ -1,10 +1,12 @@
 //! A file together with everything that it uses.
 
 use polya_base::{Budget, Diagnostic, FileId, Limit, Sources, Span, closest};
+use polya_model::LowerSpaces;
 use rustc_hash::FxHashSet;
 
 use crate::ast::{Block, File, Name, Setting};
 use crate::check::{Checked, Job, check};
+use crate::hierarchy::{Subproblem, find_space, spaces_below};
 use crate::{Declaration, parse};
 
 /// The text that a `use` names.
@@ -109,9 +111,13 @@ impl Document {
         self.files.iter().flat_map(|file| &file.outline)
     }
 
-    /// The main file's spaces that none of its problems belongs to.
+    /// The main file's spaces that none of its problems belongs to, and that are not below another.
     pub fn idle_spaces(&self) -> Vec<&str> {
-        let main = &self.files[0];
+        let (main, mut lower) = (&self.files[0], self.lower_names());
+        // Spaces that are all below one another have a cycle, which checking them will report.
+        if main.problems.is_empty() && main.spaces.iter().all(|s| lower.contains(&*s.name.text)) {
+            lower.clear();
+        }
         let used = |space: &Block| {
             main.problems
                 .iter()
@@ -119,7 +125,7 @@ impl Document {
         };
         main.spaces
             .iter()
-            .filter(|space| !used(space))
+            .filter(|space| !used(space) && !lower.contains(&*space.name.text))
             .map(|space| space.name.text.as_str())
             .collect()
     }
@@ -139,9 +145,17 @@ impl Document {
         self.files.iter().flat_map(|file| &file.spaces)
     }
 
+    /// The spaces that some `by` names.
+    fn lower_names(&self) -> FxHashSet<&str> {
+        let blocks = self.spaces().chain(&self.files[0].problems).chain(&self.files[0].tests);
+        blocks.flat_map(Block::implementations).map(|by| by.space.text.as_str()).collect()
+    }
+
     fn space_of(&self, problem: &Block) -> Result<Option<&Block>, Diagnostic> {
         let Some(name) = &problem.space else {
-            let Some(space) = self.spaces().next() else { return Ok(None) };
+            let lower = self.lower_names();
+            let mut upper = self.spaces().filter(|space| !lower.contains(&*space.name.text));
+            let Some(space) = upper.next() else { return Ok(None) };
             let help =
                 format!("write `problem {}: {} {{ ... }}`", problem.name.text, space.name.text);
             return Err(Diagnostic::error(
@@ -150,18 +164,7 @@ impl Document {
             )
             .help(help));
         };
-        self.spaces().find(|space| space.name.text == name.text).map(Some).ok_or_else(|| {
-            let help =
-                match closest(&name.text, self.spaces().map(|space| space.name.text.as_str())) {
-                    Some(other) => format!("did you mean `{other}`?"),
-                    None => format!(
-                        "declare it, or take it from a file or the library with `use \"{}\"`",
-                        name.text
-                    ),
-                };
-            Diagnostic::error(name.span, format!("there is no space called `{}`", name.text))
-                .help(help)
-        })
+        find_space(&self.spaces().collect::<Vec<_>>(), name).map(Some)
     }
 
     /// A problem's space, if it has one, and then the problem.
@@ -203,15 +206,29 @@ impl Document {
         settings: &[Setting],
         budget: &Budget,
     ) -> Result<Checked, Limit> {
+        self.check(self.named_job(name).map(|job| Job { settings, ..job }), budget)
+    }
+
+    /// As [`Document::model`], but without the `expect` lines, which may not fit `settings`.
+    pub fn variant(
+        &self,
+        name: &str,
+        settings: &[Setting],
+        budget: &Budget,
+    ) -> Result<Checked, Limit> {
+        let job = self.named_job(name).map(|job| Job { settings, expects_from: usize::MAX, ..job });
+        self.check(job, budget)
+    }
+
+    fn named_job(&self, name: &str) -> Result<Job<'_>, Diagnostic> {
         let File { problems, tests, .. } = &self.files[0];
-        let job = match (named(problems, name), named(tests, name)) {
+        match (named(problems, name), named(tests, name)) {
             (Some(problem), _) => self.layers(problem).map(|blocks| self.job(blocks)),
             (None, Some(test)) => self
                 .layers_of_test(test)
                 .map(|blocks| Job { expects_from: blocks.len() - 1, ..self.job(blocks) }),
             (None, None) => self.space(name),
-        };
-        self.check(job.map(|job| Job { settings, ..job }), budget)
+        }
     }
 
     /// Checks a space as far as that can be done without a problem.
@@ -234,12 +251,48 @@ impl Document {
 
     fn job<'a>(&'a self, blocks: Vec<&'a Block>) -> Job<'a> {
         let units = self.files.iter().rev().flat_map(|file| &file.units).collect();
-        Job { blocks, expects_from: 0, units, settings: &[], open: false }
+        let spaces = self.spaces().collect();
+        Job { blocks, expects_from: 0, units, spaces, settings: &[], open: false, posed: false }
+    }
+
+    /// Checks the problem that a step of one of this document's Models poses.
+    pub fn lower_model(&self, problem: &Subproblem, budget: &Budget) -> Result<Checked, Limit> {
+        self.check(self.lower_job(&problem.block), budget)
+    }
+
+    fn lower_job<'a>(&'a self, problem: &'a Block) -> Result<Job<'a>, Diagnostic> {
+        let space = find_space(&self.spaces().collect::<Vec<_>>(), &problem.name)?;
+        Ok(Job { expects_from: 1, posed: true, ..self.job(vec![space, problem]) })
+    }
+
+    /// Checks a job, and each `by` at or below it against its space.
+    fn check_levels(&self, job: &Job<'_>, budget: &Budget) -> Result<Checked, Limit> {
+        let (mut checked, mut probes) = check(job, budget)?;
+        match (spaces_below(&job.blocks, &job.spaces), &mut checked.model) {
+            (Err(diagnostic), _) if self.all_found => checked.diagnostics.push(diagnostic),
+            (Ok(below), Some(model)) if !below.is_empty() => {
+                let sources = below.iter().map(|space| space.source.clone()).collect();
+                model.lower = LowerSpaces { sources, shared_units: job.units.len() };
+            }
+            _ => {}
+        }
+        let mut seen = FxHashSet::default();
+        while let Some(probe) = probes.pop() {
+            budget.check()?;
+            if seen.insert(probe.close)
+                && let Ok(job) = self.lower_job(&probe)
+            {
+                let (lower, further) = check(&job, budget)?;
+                checked.diagnostics.extend(lower.diagnostics);
+                probes.extend(further);
+            }
+        }
+        Ok(checked)
     }
 
     fn check(&self, job: Result<Job<'_>, Diagnostic>, budget: &Budget) -> Result<Checked, Limit> {
         let mut checked = match job {
-            Ok(job) => check(&job, budget)?,
+            Ok(job) => self.check_levels(&job, budget)?,
             // A space may be missing only because its text, or its `use`, has an error already.
             Err(_) if !self.all_found || !self.syntax.is_empty() => {
                 Checked { model: None, diagnostics: Vec::new() }

@@ -5,6 +5,7 @@
 mod ast;
 mod check;
 mod document;
+mod hierarchy;
 mod lex;
 mod outline;
 mod parse;
@@ -15,6 +16,7 @@ mod units;
 pub use ast::Setting;
 pub use check::Checked;
 pub use document::{Document, Resolver, Used, read_data, read_setting};
+pub use hierarchy::Subproblem;
 pub use outline::{Declaration, DeclarationKind};
 pub use plan::read_plan;
 pub use print::print;

@@ -3,6 +3,7 @@
 use polya_base::{Span, closest};
 use polya_model::{DefId, GivenId, ObjectId, TypeId, VariableId};
 
+use super::implementation::LOWER;
 use super::{Checker, Ty, Typed};
 use crate::ast::{self, Item, Kind, Name};
 
@@ -191,8 +192,13 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub(super) fn object(&mut self, name: &str, span: Span) -> Option<Typed> {
+    pub(super) fn object_in_sight(&self, name: &str) -> Option<usize> {
         let index = self.model.objects.get_index_of(name)?;
+        (self.homes[index].1 != LOWER || self.scope.handing_down).then_some(index)
+    }
+
+    pub(super) fn object(&mut self, name: &str, span: Span) -> Option<Typed> {
+        let index = self.object_in_sight(name)?;
         let home = self.homes[index].0.filter(|home| !self.resolving.contains(home));
         let gaps = self.scope.gaps;
         let ty = match home.and_then(|home| self.resolve(home, span)) {
@@ -277,7 +283,12 @@ impl<'a> Checker<'a> {
         self.scope.gaps += 1;
         if !self.job.open {
             let problem = &self.job.blocks[self.job.blocks.len() - 1].name;
-            self.error(problem.span, format!("`{}` does not set `{what}`", problem.text), help);
+            let (by, help) = if self.job.posed {
+                ("by ", help.replace("the problem", "it"))
+            } else {
+                ("", help)
+            };
+            self.error(problem.span, format!("`{by}{}` does not set `{what}`", problem.text), help);
         }
     }
 }

@@ -99,6 +99,8 @@ impl Checker<'_> {
                 Typed { expr: Expr::constant(value.clone(), span), ty }
             }
             Kind::Quantity(amount, unit) => self.quantity(*amount, unit, span),
+            Kind::Amount(number, unit) => self.amount(*number, (**unit).clone(), span, span),
+            Kind::Placeholder(ty) => Typed { ty: ty.clone(), ..self.unknown(span) },
             Kind::Quoted(name) => {
                 self.object(name, span).unwrap_or_else(|| self.unknown_name(name, true, span))
             }
@@ -214,7 +216,8 @@ impl Checker<'_> {
         let locals = self.scope.locals.iter().map(|local| local.name.as_str());
         let known = locals
             .chain(self.declarations.keys().copied())
-            .chain(self.model.objects.iter().map(String::as_str));
+            .chain(self.model.objects.iter().map(String::as_str))
+            .filter(|other| *other != name);
         let help = match (name, closest(name, known.chain(["True", "False", "None"]))) {
             _ if self.scope.ended.iter().any(|ended| ended == name) => {
                 "a `let` ends with its block: \
@@ -222,6 +225,7 @@ impl Checker<'_> {
                     .into()
             }
             ("null" | "nil", _) => "write `None`".into(),
+            _ if lost_type && quoted => return self.unknown(span),
             (_, Some(other)) => format!("did you mean `{other}`?"),
             // The name may well have been in a type that did not parse.
             _ if lost_type => return self.unknown(span),

@@ -94,7 +94,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn quantity(&mut self, amount: Number, name: &Name, span: Span) -> Typed {
-        let Some(unit) = self.unit(&name.text).map(Arc::new) else {
+        let Some(unit) = self.unit(&name.text) else {
             let declared = self.model.declared_units.iter().map(|unit| unit.name.as_str());
             let help = match closest(
                 &name.text,
@@ -115,22 +115,25 @@ impl Checker<'_> {
             };
             return self.fail(name.span, format!("`{}` is not a unit", name.text), help);
         };
-        if let Some(currency) =
-            units::currency(&name.text).filter(|_| self.declared_unit(&name.text).is_none())
-        {
-            let first = *self.units.currency.get_or_insert(currency);
-            if first != currency {
-                let help = format!("give a rate, such as `unit {} = 1.25 {first}`", name.text);
-                return self.fail(
-                    name.span,
-                    format!("`{currency}` and `{first}` have no fixed rate"),
-                    help,
-                );
-            }
-        }
         let Some(number) = amount.checked_mul(unit.size) else {
             return self.fail(span, "this quantity does not fit in 64 bits", "use fewer digits");
         };
+        self.amount(number, unit, name.span, span)
+    }
+
+    /// A `number` of base units, which was written in `unit` at `named`.
+    pub(super) fn amount(&mut self, number: Number, unit: Unit, named: Span, span: Span) -> Typed {
+        if let Some(currency) =
+            units::currency(&unit.name).filter(|_| self.declared_unit(&unit.name).is_none())
+        {
+            let first = *self.units.currency.get_or_insert(currency);
+            if first != currency {
+                let help = format!("give a rate, such as `unit {} = 1.25 {first}`", unit.name);
+                let message = format!("`{currency}` and `{first}` have no fixed rate");
+                return self.fail(named, message, help);
+            }
+        }
+        let unit = Arc::new(unit);
         self.units.written.push((unit.clone(), span));
         Typed {
             ty: Ty::Number(Some(unit.dimension.clone())),

@@ -8,12 +8,12 @@ mod arithmetic;
 mod call;
 mod compare;
 mod comprehension;
-
 mod declare;
 mod def;
 mod domain;
 mod expr;
 mod filling;
+mod implementation;
 mod measure;
 mod mutation;
 mod operator;
@@ -34,7 +34,7 @@ use declare::Declaration;
 use def::Recursion;
 use measure::Units;
 use scope::Scope;
-use ty::Ty;
+pub use ty::Ty;
 
 pub struct Job<'a> {
     /// The space, the problem and the test, as far as there are any.
@@ -42,9 +42,13 @@ pub struct Job<'a> {
     /// The first layer whose `expect` lines count: a test inherits none.
     pub expects_from: usize,
     pub units: Vec<&'a ast::UnitDeclaration>,
+    /// Every space that a `by` may name.
+    pub spaces: Vec<&'a ast::Block>,
     pub settings: &'a [ast::Setting],
     /// Whether it is in order for things to be left for a problem to set.
     pub open: bool,
+    /// Whether the problem is one that a `by` poses.
+    pub posed: bool,
 }
 
 pub struct Checked {
@@ -77,13 +81,15 @@ struct Checker<'a> {
     recursion: Recursion,
     cost_type: Ty,
     scope: Scope,
+    probes: Vec<ast::Block>,
     diagnostics: Vec<Diagnostic>,
     /// Something has no value, through an error or because the job is open.
     incomplete: bool,
     limit: Option<Limit>,
 }
 
-pub fn check(job: &Job<'_>, budget: &Budget) -> Result<Checked, Limit> {
+/// Also gives a *probe* for each `by`: its problem, with placeholders for what depends on the step.
+pub fn check(job: &Job<'_>, budget: &Budget) -> Result<(Checked, Vec<ast::Block>), Limit> {
     let mut checker = Checker {
         job,
         budget,
@@ -97,6 +103,7 @@ pub fn check(job: &Job<'_>, budget: &Budget) -> Result<Checked, Limit> {
         recursion: Recursion::default(),
         cost_type: Ty::Number(None),
         scope: Scope::default(),
+        probes: Vec::new(),
         diagnostics: Vec::new(),
         incomplete: false,
         limit: None,
@@ -105,10 +112,8 @@ pub fn check(job: &Job<'_>, budget: &Budget) -> Result<Checked, Limit> {
     if let Some(limit) = checker.limit {
         return Err(limit);
     }
-    Ok(Checked {
-        model: (!checker.incomplete).then_some(checker.model),
-        diagnostics: checker.diagnostics,
-    })
+    let model = (!checker.incomplete).then_some(checker.model);
+    Ok((Checked { model, diagnostics: checker.diagnostics }, checker.probes))
 }
 
 impl<'a> Checker<'a> {

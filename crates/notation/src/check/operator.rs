@@ -70,12 +70,13 @@ impl<'a> Checker<'a> {
             }
         };
         let description = operator.description.iter().map(&mut piece).collect();
+        let by = self.implementation(operator);
         Operator {
             name: operator.name.text.clone(),
             parameters,
             description,
             body,
-            by: None,
+            by,
             span: operator.name.span,
         }
     }

@@ -225,7 +225,7 @@ impl Checker<'_> {
                 names.iter().filter(|(other, _)| other == name).map(|&(_, span)| span).collect();
             let Some(&first) = uses.iter().min() else { continue };
             let message = format!("`{name}` would match any value here");
-            if knows_objects && self.model.objects.contains(name) {
+            if knows_objects && self.object_in_sight(name).is_some() {
                 self.error(
                     first,
                     message,

@@ -17,6 +17,8 @@ pub struct Scope {
     pub effects: bool,
     /// Whether this is inside a comparison of whole tables.
     pub comparing: bool,
+    /// Whether this is inside a `by`, where the lower space's objects may be named.
+    pub handing_down: bool,
     pub diagnostics: Vec<Diagnostic>,
     /// Counts errors and uses of things without a value. What adds to it cannot be evaluated.
     pub gaps: usize,

@@ -13,7 +13,17 @@ impl Checker<'_> {
     }
 
     fn block(&mut self, body: &[ast::Statement]) -> Vec<Statement> {
-        self.nested(|checker| checker.statements(body))
+        self.nested(|checker| checker.inner_statements(body))
+    }
+
+    fn inner_statements(&mut self, body: &[ast::Statement]) -> Vec<Statement> {
+        for statement in body {
+            if let ast::Statement::By(by) = statement {
+                let help = "move it out, or write one operator for each case";
+                self.error(by.span, "`by` cannot be inside `if`, `for` or `together`", help);
+            }
+        }
+        self.statements(body)
     }
 
     fn without_effects<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
@@ -50,7 +60,7 @@ impl Checker<'_> {
             ast::Statement::For(pattern, collection, body) => self.nested(|checker| {
                 let collection = checker.iterable(collection);
                 let pattern = checker.pattern(pattern, &collection.ty, false);
-                Statement::For(pattern, collection.expr, checker.statements(body))
+                Statement::For(pattern, collection.expr, checker.inner_statements(body))
             }),
             ast::Statement::Cost(cost) => {
                 let written = self.units.written.len();
@@ -67,6 +77,8 @@ impl Checker<'_> {
             ast::Statement::Together(_, body) => {
                 Statement::Together(self.without_effects(|checker| checker.block(body)))
             }
+            // An operator's own is checked after its body.
+            ast::Statement::By(_) => return None,
             ast::Statement::Expr(expr) => self.effect(expr)?,
         })
     }

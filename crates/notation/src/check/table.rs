@@ -79,6 +79,11 @@ impl<'a> Checker<'a> {
             entries,
             choices,
         };
+        // A placeholder for one of its types would hide that it is missing.
+        let name = table.name.text.as_str();
+        if self.job.posed && table.default.is_none() && !self.settings.contains_key(name) {
+            self.unset(name, format!("add `{name} = ...` to the problem"));
+        }
         self.fill(&mut filling, table);
         if let (true, Measure::Of(dimension)) = (generic, self.measure(&filling.found)) {
             *innermost(&mut filling.signature.domain) = Domain::Number(dimension);

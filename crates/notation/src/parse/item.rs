@@ -98,7 +98,8 @@ impl Parser<'_, '_> {
         let whole = Declaration::new(kind, Some(&name), self.since(start));
         let inside = self.outline.split_off(first);
         self.outline.push(Declaration { header, items: inside, ..whole });
-        Ok(Block { name, space, description, items, close: self.tokens[self.at - 1].span })
+        let close = self.tokens[self.at - 1].span;
+        Ok(Block { name, space, description, items, close, source: String::new() })
     }
 
     /// Parses an item; of a bad one, keeps enough that its absence causes no more errors.

@@ -11,9 +11,9 @@ mod statement;
 
 use polya_base::{Diagnostic, FileId, Span, deep, limits};
 
-use crate::Declaration;
 use crate::ast::{File, Name, Setting};
 use crate::lex::{Kind, Token, tokens};
+use crate::{Declaration, DeclarationKind};
 
 /// An error has been reported.
 struct Failed;
@@ -40,7 +40,12 @@ struct Parser<'a, 'd> {
 }
 
 pub fn file(file: FileId, text: &str, diagnostics: &mut Vec<Diagnostic>) -> File {
-    Parser::new(file, 0, text, diagnostics).file()
+    let mut file = Parser::new(file, 0, text, diagnostics).file();
+    let spans = file.outline.iter().filter(|each| each.kind == DeclarationKind::Space);
+    for (space, Declaration { span, .. }) in file.spaces.iter_mut().zip(spans) {
+        space.source = text[span.start as usize..span.end as usize].to_owned();
+    }
+    file
 }
 
 /// One `NAME = VALUE`.

@@ -1,7 +1,9 @@
 //! The body of an operator.
 
+use polya_base::Span;
+
 use super::{Failed, Parsed, Parser};
-use crate::ast::{Binary, Expr, Kind, Statement};
+use crate::ast::{Binary, By, Expr, Kind, Statement};
 use crate::lex::Token;
 
 /// The operator of `+=` and its like.
@@ -19,7 +21,7 @@ impl<'a> Parser<'a, '_> {
     fn statement(&mut self, body: &mut Vec<Statement>) -> Parsed<()> {
         let token = self.peek();
         let keyword = if self.sees_assignment() { "" } else { token.text };
-        if ["require", "cost", "let", "if", "for", "pass", "together"].contains(&keyword) {
+        if ["require", "cost", "let", "if", "for", "pass", "together", "by"].contains(&keyword) {
             self.next();
         }
         let statement = match keyword {
@@ -27,6 +29,7 @@ impl<'a> Parser<'a, '_> {
             "require" => Statement::Require(self.expression()?),
             "cost" => Statement::Cost(self.expression()?),
             "together" => Statement::Together(token.span, self.block()?),
+            "by" => Statement::By(self.implementation(token.span)?),
             "if" => self.branches()?,
             "let" => {
                 let pattern = self.pattern()?;
@@ -67,6 +70,22 @@ impl<'a> Parser<'a, '_> {
         };
         body.push(statement);
         Ok(())
+    }
+
+    /// What follows `by`.
+    fn implementation(&mut self, start: Span) -> Parsed<By> {
+        let space = self.label("write `by space { name = value }`")?;
+        let line = |parser: &mut Self, settings: &mut Vec<_>| {
+            if !parser.sees_assignment() {
+                let help = "a `by` holds only `name = value`; declare the rest in its space";
+                return parser.expected("a setting", help);
+            }
+            parser.setting().map(|setting| settings.push(setting))
+        };
+        let has_block = self.sees(":") || self.peek().text == "{";
+        // A `goal` here is more likely misplaced than a sign of a missing brace.
+        let settings = if has_block { self.lines(line, &["operator"])? } else { Vec::new() };
+        Ok(By { space, settings, span: self.since(start) })
     }
 
     /// What follows `if` or `elif`.

@@ -187,6 +187,19 @@ impl Printer<'_> {
     }
 
     fn comprehension(&mut self, comprehension: &Comprehension) -> String {
+        let clauses = self.clauses(comprehension);
+        self.expr(&comprehension.element) + &clauses
+    }
+
+    /// A list comprehension of pairs, as `{key: value for ...}`.
+    pub(super) fn dict_comprehension(&mut self, pairs: &Expr) -> String {
+        let ExprKind::Comprehension(inner) = &pairs.kind else { return self.expr(pairs) };
+        let clauses = self.clauses(inner);
+        let halves: Vec<_> = inner.element.children().into_iter().map(|e| self.expr(e)).collect();
+        format!("{{{}{clauses}}}", halves.join(": "))
+    }
+
+    fn clauses(&mut self, comprehension: &Comprehension) -> String {
         let mut clause = |clause: &Clause| match clause {
             Clause::If(condition) => format!(" if {}", self.condition(condition)),
             Clause::For(pattern, collection) => {
@@ -194,8 +207,7 @@ impl Printer<'_> {
                 format!(" for {} in {collection}", self.pattern(pattern))
             }
         };
-        let clauses: String = comprehension.clauses.iter().map(&mut clause).collect();
-        self.expr(&comprehension.element) + &clauses
+        comprehension.clauses.iter().map(&mut clause).collect()
     }
 
     fn application(&mut self, function: Function, arguments: &[Expr]) -> (String, u8) {

@@ -3,10 +3,14 @@
 mod expr;
 mod statement;
 
+use std::collections::BTreeMap;
+use std::ops::Range;
+
 use polya_base::Number;
 use polya_model::{
     Advice, Argument, Def, Dimension, Expectation, Given, LocalId, Measure, Model, Operator,
-    Parameter, Piece, Sequence, Signature, Step, Style, TypeId, Value, is_identifier, quoted,
+    Parameter, Piece, Sequence, Signature, Step, Style, TypeId, Value, Variable, is_identifier,
+    quoted,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -25,8 +29,12 @@ pub fn print(model: &Model) -> String {
         .collect();
     let mut printer =
         Printer { model, globals, locals: FxHashMap::default(), text: String::new(), depth: 0 };
-    printer.units();
-    printer.space();
+    // The units of a space are not those of the spaces below it.
+    let all = model.declared_units.len();
+    let shared = if model.is_hierarchical() { model.lower.shared_units } else { all };
+    printer.units(0..shared);
+    model.lower.sources.iter().for_each(|source| printer.line(format!("{source}\n")));
+    printer.space(shared..all);
     printer.problem();
     printer.text
 }
@@ -42,6 +50,17 @@ struct Printer<'a> {
 
 fn label(name: &str) -> String {
     if is_identifier(name) { name.to_owned() } else { quoted(name) }
+}
+
+/// The commonest initial value of a large table, if `slots` are all of it and it is plain enough
+/// that setting the whole table to it can be read in one way only.
+fn usual_value<'a>(model: &'a Model, signature: &Signature, slots: &[usize]) -> Option<&'a Value> {
+    const LARGE: usize = 16;
+    let size: usize = signature.key_types().map(|ty| model[ty].members.len()).product();
+    let mut tally = BTreeMap::<&Value, usize>::new();
+    slots.iter().for_each(|&slot| *tally.entry(&model.initial[slot]).or_default() += 1);
+    let (usual, _) = tally.into_iter().rev().max_by_key(|row| row.1)?;
+    (size >= LARGE && size == slots.len() && usual.items().is_none()).then_some(usual)
 }
 
 impl Printer<'_> {
@@ -82,8 +101,9 @@ impl Printer<'_> {
         result
     }
 
-    fn units(&mut self) {
-        for (at, unit) in self.model.declared_units.iter().enumerate() {
+    fn units(&mut self, which: Range<usize>) {
+        for at in which {
+            let unit = &self.model.declared_units[at];
             if unit.dimension == Dimension::base(&unit.name) {
                 self.line(format!("unit {}", unit.name));
                 continue;
@@ -106,12 +126,13 @@ impl Printer<'_> {
         }
     }
 
-    fn space(&mut self) {
+    fn space(&mut self, units: Range<usize>) {
         let model = self.model;
         let description =
             model.description.as_deref().map(|text| quoted(text) + " ").unwrap_or_default();
         self.line(format!("space {} {description}{{", label(&model.space)));
         self.depth += 1;
+        self.units(units);
         for name in model.types.iter().filter_map(|ty| ty.name.as_ref()) {
             self.line(format!("type {name}"));
         }
@@ -184,6 +205,7 @@ impl Printer<'_> {
         // The description may use the body's names, so the body is printed first.
         let before = std::mem::take(&mut self.text);
         self.statements(&operator.body);
+        operator.by.iter().for_each(|by| self.implementation(by));
         let body = std::mem::replace(&mut self.text, before);
         let mut piece = |piece: &Piece| match piece {
             Piece::Text(text) => {
@@ -287,9 +309,15 @@ impl Printer<'_> {
         let chosen: FxHashSet<usize> =
             model.choices.iter().flat_map(|choice| choice.slots.clone()).collect();
         self.choices();
-        for slot in (0..model.slots.len()).filter(|slot| !chosen.contains(slot)) {
-            let (signature, key) = model.entry(slot);
-            self.setting(signature, &key, &model.initial[slot]);
+        for Variable { signature, slots } in &model.variables {
+            let mut slots: Vec<usize> = slots.clone().filter(|s| !chosen.contains(s)).collect();
+            if let Some(usual) = usual_value(model, signature, &slots) {
+                self.setting(signature, &[], usual);
+                slots.retain(|&slot| model.initial[slot] != *usual);
+            }
+            for slot in slots {
+                self.setting(signature, &model.entry(slot).1, &model.initial[slot]);
+            }
         }
         let steps = |steps: &[Step]| {
             steps

@@ -1,9 +1,9 @@
 //! Statements as text.
 
-use polya_model::{Function, Statement, Target};
+use polya_model::{Datum, Function, Implementation, Statement, Target};
 
-use super::Printer;
 use super::expr::{binary, tuple};
+use super::{Printer, label};
 
 impl Printer<'_> {
     /// Prints statements one level in. The names that they bind stay in sight.
@@ -11,6 +11,30 @@ impl Printer<'_> {
         self.depth += 1;
         body.iter().for_each(|statement| self.statement(statement));
         self.depth -= 1;
+    }
+
+    pub(super) fn implementation(&mut self, by: &Implementation) {
+        self.line(format!("  by {} {{", label(&by.space)));
+        for binding in &by.settings {
+            let keys: String =
+                binding.keys.iter().map(|k| format!("[{}]", self.datum(k))).collect();
+            let value = self.datum(&binding.value);
+            self.line(format!("    {}{keys} = {value}", binding.name));
+        }
+        self.line("  }");
+    }
+
+    fn datum(&mut self, datum: &Datum) -> String {
+        self.nested(|printer| match datum {
+            Datum::Value(expr, _) => printer.expr(expr),
+            Datum::Pairs(expr, _) => printer.dict_comprehension(expr),
+            Datum::Entries(entries) => {
+                let entry = |(key, value): &(Datum, Datum)| {
+                    format!("{}: {}", printer.datum(key), printer.datum(value))
+                };
+                format!("{{{}}}", entries.iter().map(entry).collect::<Vec<_>>().join(", "))
+            }
+        })
     }
 
     fn block(&mut self, heading: String, body: &[Statement]) {

@@ -37,6 +37,8 @@ fn a_test_starts_from_a_space_or_a_problem() {
         assert_eq!(answer(&sources, &model), format!("cost {cost}"));
         assert_eq!((model.problem.as_str(), model.expects.len()), (name, expects));
     }
+    let variant = document.variant("six", &[], &Budget::default()).unwrap();
+    assert!(variant.model.unwrap().expects.is_empty());
     let lines = document.closing_braces().map(|brace| sources.place(brace.unwrap()).line);
     assert_eq!(lines, [8, 9]);
 }

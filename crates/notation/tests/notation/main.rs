@@ -2,6 +2,7 @@
 
 mod blocks;
 mod expressions;
+mod hierarchy;
 mod manual;
 mod mistakes;
 mod operators;
