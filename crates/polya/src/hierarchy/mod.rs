@@ -1,0 +1,334 @@
+//! Planning on several levels: a step of an operator with a `by` needs a plan for its sub-problem.
+//!
+//! Search ignores `by`, so it plans in a relaxation. Each step found to have no plan below it is
+//! ruled out of the Model, which stays a relaxation. So a cheapest plan there whose steps can all
+//! be carried out is cheapest, and if no plan is left then there is none.
+
+mod exclusion;
+mod flatten;
+
+use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+use polya_audit::path_to;
+use polya_base::{Budget, Diagnostic, Limit, Progress};
+use polya_model::{Interpreter, Model, Outcome, Reason, Run, State, Step, Stop, Style, Value};
+use polya_notation::Subproblem;
+use polya_search::{Answer, Method, Solution};
+
+use crate::load::Loaded;
+use crate::report::Halt;
+use crate::{Report, Status, plan};
+use exclusion::Exclusion;
+pub use flatten::{Flat, flatten};
+
+/// About what one step takes in a report.
+const STEP_BYTES: usize = 1 << 10;
+
+/// An answer that is neither a plan nor a proof that there is none.
+type Unsettled = Box<Answer>;
+
+fn stopped(limit: Limit) -> Unsettled {
+    Answer::Limit { limit, grounding: None, unbounded: Vec::new() }.into()
+}
+
+fn erred(diagnostic: Diagnostic) -> Unsettled {
+    Answer::Error { diagnostic, steps: Vec::new() }.into()
+}
+
+/// `answer`, as met after `path`.
+fn after(mut answer: Unsettled, path: &[Step]) -> Unsettled {
+    if let Answer::Error { steps, .. } = &mut *answer {
+        *steps = path.to_vec();
+    }
+    answer
+}
+
+/// `answer` from a lower Model, whose steps mean nothing above it.
+fn from_below(model: &Model, answer: Unsettled) -> Unsettled {
+    let Answer::Error { diagnostic, steps } = &*answer else { return answer };
+    let error = path_to(model, diagnostic, steps);
+    erred(Diagnostic { message: format!("{} (in `{}`)", error.message, model.space), ..error })
+}
+
+/// The replayed plan of a sub-problem, in words, with the levels below it.
+struct LowerPlan {
+    report: Report,
+    /// Steps on all its levels.
+    size: usize,
+    optimal: bool,
+    limit: Option<Limit>,
+}
+
+/// What lies below a plan, and what was ruled out on the way to an answer.
+#[derive(Default)]
+pub struct Below {
+    /// For each step, if its operator has a `by`.
+    plans: Vec<Option<Rc<LowerPlan>>>,
+    /// The last step to be ruled out, in words.
+    ruled_out: Option<String>,
+}
+
+impl Below {
+    fn lower(&self) -> impl Iterator<Item = &LowerPlan> {
+        self.plans.iter().flatten().map(Rc::as_ref)
+    }
+
+    fn size(&self) -> usize {
+        self.lower().fold(self.plans.len(), |all, plan| all.saturating_add(plan.size))
+    }
+
+    /// Puts the lower levels into the report's steps.
+    pub fn attach(&self, report: &mut Report) {
+        for (at, (step, plan)) in report.steps.iter_mut().flatten().zip(&self.plans).enumerate() {
+            let Some(LowerPlan { report: lower, .. }) = plan.as_deref() else { continue };
+            (step.steps, step.steps_cost_unit) = (lower.steps.clone(), lower.cost_unit.clone());
+            let within = |line| format!("within step {}: {line}", at + 1);
+            report.start.extend(lower.start.iter().map(within));
+        }
+    }
+
+    /// Adds the lower levels to a finished report of `solve`, and says what its claims cover.
+    pub fn annotate(&self, report: &mut Report) {
+        self.attach(report);
+        if self.lower().next().is_some() {
+            report.message += if report.optimal == Some(true) {
+                " Optimality holds per level: the cost is the top level's, and each lower plan \
+                 is the cheapest for its own step."
+            } else {
+                " The cost is the top level's."
+            };
+        }
+        if let (Some(last), Status::Unsolvable) = (&self.ruled_out, report.status) {
+            report.message += &format!(" Not every step can be carried out: {last}.");
+        }
+    }
+}
+
+/// [`polya_search::solve`], on every level. A plan is optimal only if it is so on each.
+pub fn solve(loaded: &Loaded, model: &Model, method: Method, budget: &Budget) -> (Solution, Below) {
+    let mut levels = Levels::new(loaded, method, budget);
+    let (solution, below) = levels.solve(&mut Cow::Borrowed(model), method);
+    (Solution { expanded: levels.expanded, ..solution }, below)
+}
+
+/// Replays `steps` as [`Interpreter::replay_from_any_start`] does, and finds a plan below each.
+/// A step that has none breaks a requirement whose place is that of its `by`.
+pub fn replay(
+    loaded: &Loaded,
+    model: &Model,
+    steps: &[Step],
+    to_goal: bool,
+    report: &mut Report,
+) -> Result<Option<(Run, Below)>, Halt> {
+    let mut levels = Levels::new(loaded, Method::Any, &loaded.budget);
+    let replayed = levels.replay(&mut Cow::Borrowed(model), steps, to_goal);
+    replayed.map_err(|answer| halt(loaded, model, *answer, report))
+}
+
+fn halt(loaded: &Loaded, model: &Model, answer: Answer, report: &mut Report) -> Halt {
+    match answer {
+        Answer::Limit { limit, .. } => limit.into(),
+        Answer::Error { diagnostic, steps } => {
+            report.diagnose(&loaded.sources, [&path_to(model, &diagnostic, &steps)]);
+            report.halt_on_errors()
+        }
+        other => Halt::error(format!("This is a bug in polya, so there is no answer: {other:?}.")),
+    }
+}
+
+struct Levels<'a> {
+    loaded: &'a Loaded,
+    /// For sub-problems.
+    method: Method,
+    budget: &'a Budget,
+    /// By sub-problem; `None` if it is proved to have no plan.
+    solved: HashMap<String, Option<Rc<LowerPlan>>>,
+    explored: HashSet<String>,
+    /// Roughly what `solved` holds.
+    bytes: usize,
+    expanded: u64,
+}
+
+impl<'a> Levels<'a> {
+    fn new(loaded: &'a Loaded, method: Method, budget: &'a Budget) -> Self {
+        let (solved, explored) = Default::default();
+        Levels { loaded, method, budget, solved, explored, bytes: 0, expanded: 0 }
+    }
+
+    fn search(&mut self, model: &Model, method: Method) -> Solution {
+        let solution = polya_search::solve(model, method, &self.budget.holding(self.bytes));
+        self.expanded += solution.expanded;
+        solution
+    }
+
+    fn solve(&mut self, model: &mut Cow<'_, Model>, method: Method) -> (Solution, Below) {
+        let mut below = Below::default();
+        loop {
+            let mut solution = self.search(model, method);
+            match self.stands(model, &mut solution.answer, &mut below) {
+                Ok(true) => return (solution, below),
+                Ok(false) => {}
+                Err(answer) => return (Solution { answer: *answer, ..solution }, Below::default()),
+            }
+        }
+    }
+
+    /// Whether an answer holds on every level. If not, a step that it rests on is now ruled out.
+    fn stands(
+        &mut self,
+        model: &mut Cow<'_, Model>,
+        answer: &mut Answer,
+        below: &mut Below,
+    ) -> Result<bool, Unsettled> {
+        match answer {
+            _ if !model.is_hierarchical() => Ok(true),
+            Answer::Plan { run, optimal, limit } => {
+                let steps: Vec<Step> = run.transitions.iter().map(|t| t.step.clone()).collect();
+                let stands = self.carry_out(model, &run.start, &steps, below)?;
+                *optimal &= below.lower().all(|plan| plan.optimal);
+                *limit = limit.or(below.lower().find_map(|plan| plan.limit));
+                Ok(stands)
+            }
+            // An error counts only if the way to it can be taken.
+            Answer::Error { steps, .. } => {
+                let mut from = None;
+                for start in model.starts() {
+                    let run = Interpreter::new(model, self.budget).replay(&start, steps, true);
+                    match run.map_err(stopped)?.broken.map(|broken| broken.reason) {
+                        Some(Reason::Fault(_)) => from = Some(start),
+                        // The search's numbers may overflow where the interpreter's do not.
+                        None | Some(Reason::UnmetGoal(_)) => from = from.or(Some(start)),
+                        Some(_) => {}
+                    }
+                }
+                let stands =
+                    from.map_or(Ok(true), |from| self.carry_out(model, &from, steps, below));
+                below.plans.clear();
+                stands
+            }
+            _ => Ok(true),
+        }
+    }
+
+    /// Finds the plans below `steps`, as far as those apply; or rules out the first that has none.
+    fn carry_out(
+        &mut self,
+        model: &mut Cow<'_, Model>,
+        start: &State,
+        steps: &[Step],
+        below: &mut Below,
+    ) -> Result<bool, Unsettled> {
+        let mut state = start.clone();
+        below.plans.clear();
+        for (at, step) in steps.iter().enumerate() {
+            let Some(next) = self.apply(model, &state, step)? else { break };
+            let here = |answer| after(answer, &steps[..=at]);
+            let plan = match self.pose(model, &state, step).map_err(here)? {
+                Some(problem) => self.plan_of(&problem).map_err(here)?.map(Some),
+                None => Some(None),
+            };
+            let Some(plan) = plan else {
+                below.ruled_out = Some(why_not(model, step, &steps[..at]));
+                below.plans.clear();
+                Exclusion::of(model, &state, step, self.budget).impose(model.to_mut());
+                return Ok(false);
+            };
+            below.plans.push(plan);
+            state = next;
+        }
+        self.budget.afford(below.size().saturating_mul(STEP_BYTES)).map_err(stopped)?;
+        Ok(true)
+    }
+
+    /// The state after a step that applies. An error in its body is for the one level to report.
+    fn apply(
+        &self,
+        model: &Model,
+        state: &[Value],
+        step: &Step,
+    ) -> Result<Option<State>, Unsettled> {
+        match Interpreter::new(model, self.budget).apply(state, step) {
+            Ok(Outcome::Applied { state, .. }) => Ok(Some(state)),
+            Err(Stop::Limit(limit)) => Err(stopped(limit)),
+            _ => Ok(None),
+        }
+    }
+
+    fn pose(
+        &self,
+        model: &Model,
+        state: &[Value],
+        step: &Step,
+    ) -> Result<Option<Subproblem>, Unsettled> {
+        self.budget.check().map_err(stopped)?;
+        Subproblem::of(model, state, step, self.budget).map_err(unsettled)
+    }
+
+    fn model_of(&self, problem: &Subproblem) -> Result<Model, Unsettled> {
+        let checked = self.loaded.document.lower_model(problem, self.budget).map_err(stopped)?;
+        let error = checked.diagnostics.into_iter().find(Diagnostic::is_error);
+        let lost = || Answer::Disagreement("a sub-problem has no Model and no error".into()).into();
+        checked.model.ok_or_else(|| error.map_or_else(lost, erred))
+    }
+
+    fn plan_of(&mut self, problem: &Subproblem) -> Result<Option<Rc<LowerPlan>>, Unsettled> {
+        if let Some(known) = self.solved.get(&problem.key) {
+            return Ok(known.clone());
+        }
+        let done = self.solved.len() as u64;
+        self.budget.report(Progress { phase: "refining", done, total: None, unit: "sub-problems" });
+        let model = self.model_of(problem)?;
+        let (solution, below) = self.solve(&mut Cow::Borrowed(&model), self.method);
+        let plan = match solution.answer {
+            Answer::Plan { run, optimal, limit } => {
+                let mut report = Report::default();
+                plan::describe(&model, &self.loaded.sources, &run, false, &mut report);
+                below.attach(&mut report);
+                let size = below.size().max(run.transitions.len());
+                self.bytes += size * STEP_BYTES;
+                Some(Rc::new(LowerPlan { report, size, optimal, limit }))
+            }
+            Answer::Exhausted { .. } => None,
+            answer => return Err(from_below(&model, answer.into())),
+        };
+        self.bytes += problem.key.len();
+        self.budget.afford(self.bytes).map_err(stopped)?;
+        self.solved.insert(problem.key.clone(), plan.clone());
+        Ok(plan)
+    }
+
+    fn replay(
+        &mut self,
+        model: &mut Cow<'_, Model>,
+        steps: &[Step],
+        to_goal: bool,
+    ) -> Result<Option<(Run, Below)>, Unsettled> {
+        let mut below = Below::default();
+        loop {
+            let run = Interpreter::new(model, self.budget).replay_from_any_start(steps, to_goal);
+            let Some(run) = run.map_err(stopped)? else { return Ok(None) };
+            // A rule may meet an error just after a step that could not have been taken.
+            let erred = run.broken.as_ref().is_some_and(|b| matches!(b.reason, Reason::Fault(_)));
+            let taken = &steps[..steps.len().min(run.transitions.len() + usize::from(erred))];
+            if !model.is_hierarchical() || self.carry_out(model, &run.start, taken, &mut below)? {
+                return Ok(Some((run, below)));
+            }
+        }
+    }
+}
+
+fn why_not(model: &Model, step: &Step, path: &[Step]) -> String {
+    let operator = &model[step.operator];
+    let space: String = operator.by.iter().map(|by| by.space.as_str()).collect();
+    let why = format!("{} has no plan in `{space}`", model.show_step(step, Style::Code));
+    path_to(model, &Diagnostic::error(operator.span, why), path).message
+}
+
+fn unsettled(stop: Stop) -> Unsettled {
+    match stop {
+        Stop::Limit(limit) => stopped(limit),
+        Stop::Fault(fault) => erred(fault.0),
+    }
+}
