@@ -78,10 +78,22 @@ impl fmt::Display for Report {
             plan(&mut text, steps, self.cost_unit.as_deref(), "")?;
             writeln!(text)?;
         }
-        let blamed = self.status == Status::Unsolvable;
-        let title =
-            if blamed { "A plan that only the rules named below forbid" } else { "Scenario" };
-        section(&mut text, title, &self.scenario)?;
+        if !self.scenario.is_empty() {
+            let blames = self.status == Status::Unsolvable;
+            writeln!(
+                text,
+                "{}:",
+                if blames {
+                    "Not a plan, but only because of what is named below"
+                } else {
+                    "Scenario"
+                }
+            )?;
+            (1..)
+                .zip(&self.scenario)
+                .try_for_each(|(at, step)| writeln!(text, "{at:>3}. {step}"))?;
+            writeln!(text)?;
+        }
         section(&mut text, "Evidence", &self.evidence)?;
         for test in &self.tests {
             let verdict =

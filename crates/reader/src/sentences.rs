@@ -22,12 +22,27 @@ pub struct Quantity {
 pub fn sentences(text: &str) -> Vec<Sentence> {
     let Text { tokens, sentences } =
         Text::new(&printable(&text.replace("\r\n", "\n").replace('\r', "\n")));
-    let mut sentences: Vec<Sentence> =
-        sentences.into_iter().map(|text| Sentence { text, quantities: Vec::new() }).collect();
-    for token in tokens.into_iter().filter(|token| token.word != "one") {
-        let known = &mut sentences[token.sentence].quantities;
-        let quantity = token.number.map(|number| Quantity { words: token.raw, number });
-        known.extend(quantity.filter(|quantity| !known.contains(quantity)));
+    let (mut texts, mut sentences) = (sentences.into_iter(), Vec::<Sentence>::new());
+    for (at, token) in tokens.iter().enumerate() {
+        match tokens[..at].last() {
+            Some(before) if before.sentence == token.sentence => {}
+            // The point in `app.log` ends no sentence.
+            Some(before) if before.is(".") && !token.spaced => {
+                sentences
+                    .last_mut()
+                    .into_iter()
+                    .zip(texts.next())
+                    .for_each(|(last, rest)| last.text += &rest);
+            }
+            _ => {
+                sentences.extend(texts.next().map(|text| Sentence { text, quantities: Vec::new() }))
+            }
+        }
+        let quantity = token.number.filter(|_| token.word != "one");
+        let quantity = quantity.map(|number| Quantity { words: token.raw.clone(), number });
+        if let Some(Sentence { quantities, .. }) = sentences.last_mut() {
+            quantities.extend(quantity.filter(|quantity| !quantities.contains(quantity)));
+        }
     }
     sentences.retain(|sentence| !sentence.text.is_empty());
     sentences
@@ -39,9 +54,9 @@ mod tests {
 
     #[test]
     fn finds_quantities_in_digits_and_in_words() {
-        let found = sentences("Two vans carry 2.5 kg, or 2.5 kg. Is one late?");
+        let found = sentences("Two vans carry 2.5 kg, or 2.5 kg. Is one in a.log?");
         let words: Vec<&str> = found[0].quantities.iter().map(|one| one.words.as_str()).collect();
         assert_eq!(words, ["Two", "2.5 kg"]);
-        assert_eq!((found[1].text.as_str(), found[1].quantities.len()), ("Is one late?", 0));
+        assert_eq!((found[1].text.as_str(), found[1].quantities.len()), ("Is one in a.log?", 0));
     }
 }

@@ -49,7 +49,7 @@ pub fn independent(
 ) -> Result<(), Error> {
     let (compiler, number) = (analyst.compiler, memory.readings + 2);
     // The number keeps the requests distinct, so that no cache gives one reply twice.
-    let signature = format!("# Reading {number}\n{}", signature::shared(memory.draft()));
+    let signature = format!("# For formulator {number}\n{}", signature::shared(memory.draft()));
     let sections = [("problem", memory.problem.as_str()), ("signature", &signature)];
     let accept = |reply: &str| compiler.reply(reply).and_then(rules_only);
     let reading = analyst.formal(prompt::READING, &sections, FILE_REPAIRS, accept)?;
@@ -104,7 +104,7 @@ fn put(
     for (answer, meaning) in
         answers.iter_mut().zip(meanings.into_iter().flat_map(<[String; 2]>::from))
     {
-        *answer += &format!(" ({})", meaning.trim_end_matches('.'));
+        *answer += &format!(" (\"{}\")", meaning.trim_end_matches('.'));
     }
     let question = Question { text, scenario, answers };
     let Question { text, answers, .. } = &question;
@@ -122,8 +122,8 @@ fn put(
         None => {
             let [ours, theirs] = &comparison.answers;
             let doubt = format!(
-                "The text can be read in two ways. {text} This answer assumes {}, which gives \
-                 {ours}. The other reading says {}, which gives {theirs}.",
+                "The text can be read in two ways. {text} Here that is taken as {}, which gives \
+                 {ours}. Taking it as {} gives {theirs}.",
                 answers[0], answers[1]
             );
             if !memory.doubts.contains(&doubt) {

@@ -11,6 +11,9 @@ use crate::draft::{Compiler, Draft, Place, Refusal};
 use crate::prompt::{self, labelled};
 use crate::{Analyst, Error, reply};
 
+/// Nobody can be sure of the answer to an edge case whose settings are longer.
+const EDGE_BYTES: usize = 600;
+
 /// An `expect` line of the problem, or a whole `test` block.
 #[derive(Clone)]
 pub struct Test {
@@ -82,7 +85,8 @@ pub fn test(analyst: &mut Analyst<'_>, memory: &mut Memory) -> Result<(), Error>
         Ok(tests) => tests,
         Err(Refusal::Limit(limit)) => return Err(limit.into()),
         Err(Refusal::Faults(_)) => {
-            let edges = edge_instances(draft.subject(), compiler.budget)?;
+            let mut edges = edge_instances(draft.subject(), compiler.budget)?;
+            edges.retain(|edge| edge.settings.concat().len() <= EDGE_BYTES);
             let sections = [
                 ("problem", memory.problem.as_str()),
                 ("signature", &signature::without_rules(draft)),

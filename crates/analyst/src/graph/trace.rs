@@ -206,7 +206,7 @@ pub fn trace(analyst: &mut Analyst<'_>, memory: &mut Memory) -> Result<(), Error
     let sections = [
         ("problem", memory.problem.as_str()),
         ("file", &items.listing.numbered()),
-        ("sample_run", &items.sample.join("\n")),
+        ("sample_of_arbitrary_steps", &items.sample.join("\n")),
         ("items", &items.text()),
     ];
     let mut last = Account::default();
