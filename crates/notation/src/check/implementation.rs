@@ -177,6 +177,9 @@ impl Checker<'_> {
         let interpreter = Interpreter::new(&self.model, self.budget);
         let value = (written && sound).then(|| interpreter.evaluate(expr, &[], &[]).ok());
         match (value.flatten(), &expr.kind, ty) {
+            (_, Quantity(number, unit), _) => {
+                ast::Expr::new(Kind::Amount(*number, (**unit).clone().into()), expr.span)
+            }
             (Some(value), ..) => literal(&self.model, &value, &self.measure(ty), expr.span),
             // A list may set a table by position, which takes its length.
             (None, Apply(Function::MakeList, items), Ty::List(element)) => {

@@ -38,7 +38,7 @@ pub fn flatten(
     levels.settle_expects(&mut model).map_err(|answer| stop(&model, *answer))?;
     // Half of the time is left for the tests themselves.
     let half = budget.remaining().map(|time| budget.clone().with_time(time / 2));
-    levels.budget = half.as_ref().unwrap_or(budget);
+    levels.budget = half.unwrap_or(levels.budget);
     let limit = match levels.exhaust(&mut model).map_err(|answer| *answer) {
         Ok(()) => None,
         Err(Answer::Limit { limit, .. }) => Some(limit),
@@ -76,7 +76,8 @@ impl Levels<'_> {
     }
 
     fn exclusions(&mut self, model: &Model) -> Result<BTreeSet<Exclusion>, Unsettled> {
-        let interpreter = Interpreter::new(model, self.budget);
+        let budget = self.budget.clone();
+        let interpreter = Interpreter::new(model, &budget);
         let steps = interpreter.steps().map_err(unsettled)?;
         let rules = &model.illegal_sequences;
         let memory = rules.iter().map(|rule| rule.steps.len() - 1).max().unwrap_or(0);
@@ -111,7 +112,7 @@ impl Levels<'_> {
                 if legal != Some(false) {
                     let recent = path[path.len().saturating_sub(memory)..].to_vec();
                     if !self.explore(model, &state, step).map_err(|a| after(a, &path))? {
-                        excluded.insert(Exclusion::of(model, &state, step, self.budget));
+                        excluded.insert(Exclusion::of(model, &state, step, &budget));
                     } else if legal.is_some() && seen.insert((next.clone(), recent)) {
                         open.push_back((next, path.clone()));
                     }

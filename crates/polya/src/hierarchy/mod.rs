@@ -4,6 +4,7 @@
 //! ruled out of the Model, which stays a relaxation. So a cheapest plan there whose steps can all
 //! be carried out is cheapest, and if no plan is left then there is none.
 
+mod below;
 mod exclusion;
 mod flatten;
 
@@ -13,18 +14,22 @@ use std::rc::Rc;
 
 use polya_audit::path_to;
 use polya_base::{Budget, Diagnostic, Limit, Progress};
-use polya_model::{Interpreter, Model, Outcome, Reason, Run, State, Step, Stop, Style, Value};
+use polya_model::{Interpreter, Model, Outcome, Reason, Run, State, Step, Stop, Value};
 use polya_notation::Subproblem;
 use polya_search::{Answer, Method, Solution};
 
 use crate::load::Loaded;
 use crate::report::Halt;
-use crate::{Report, Status, plan};
+use crate::{Report, plan};
+use below::{Below, LowerPlan, why_not};
 use exclusion::Exclusion;
 pub use flatten::{Flat, flatten};
 
 /// About what one step takes in a report.
 const STEP_BYTES: usize = 1 << 10;
+
+/// For each search of a sub-problem that may not be needed.
+const LOOK_AHEAD_WORK: u64 = 10_000;
 
 /// An answer that is neither a plan nor a proof that there is none.
 type Unsettled = Box<Answer>;
@@ -50,60 +55,6 @@ fn from_below(model: &Model, answer: Unsettled) -> Unsettled {
     let Answer::Error { diagnostic, steps } = &*answer else { return answer };
     let error = path_to(model, diagnostic, steps);
     erred(Diagnostic { message: format!("{} (in `{}`)", error.message, model.space), ..error })
-}
-
-/// The replayed plan of a sub-problem, in words, with the levels below it.
-struct LowerPlan {
-    report: Report,
-    /// Steps on all its levels.
-    size: usize,
-    optimal: bool,
-    limit: Option<Limit>,
-}
-
-/// What lies below a plan, and what was ruled out on the way to an answer.
-#[derive(Default)]
-pub struct Below {
-    /// For each step, if its operator has a `by`.
-    plans: Vec<Option<Rc<LowerPlan>>>,
-    /// The last step to be ruled out, in words.
-    ruled_out: Option<String>,
-}
-
-impl Below {
-    fn lower(&self) -> impl Iterator<Item = &LowerPlan> {
-        self.plans.iter().flatten().map(Rc::as_ref)
-    }
-
-    fn size(&self) -> usize {
-        self.lower().fold(self.plans.len(), |all, plan| all.saturating_add(plan.size))
-    }
-
-    /// Puts the lower levels into the report's steps.
-    pub fn attach(&self, report: &mut Report) {
-        for (at, (step, plan)) in report.steps.iter_mut().flatten().zip(&self.plans).enumerate() {
-            let Some(LowerPlan { report: lower, .. }) = plan.as_deref() else { continue };
-            (step.steps, step.steps_cost_unit) = (lower.steps.clone(), lower.cost_unit.clone());
-            let within = |line| format!("within step {}: {line}", at + 1);
-            report.start.extend(lower.start.iter().map(within));
-        }
-    }
-
-    /// Adds the lower levels to a finished report of `solve`, and says what its claims cover.
-    pub fn annotate(&self, report: &mut Report) {
-        self.attach(report);
-        if self.lower().next().is_some() {
-            report.message += if report.optimal == Some(true) {
-                " Optimality holds per level: the cost is the top level's, and each lower plan \
-                 is the cheapest for its own step."
-            } else {
-                " The cost is the top level's."
-            };
-        }
-        if let (Some(last), Status::Unsolvable) = (&self.ruled_out, report.status) {
-            report.message += &format!(" Not every step can be carried out: {last}.");
-        }
-    }
 }
 
 /// [`polya_search::solve`], on every level. A plan is optimal only if it is so on each.
@@ -142,7 +93,7 @@ struct Levels<'a> {
     loaded: &'a Loaded,
     /// For sub-problems.
     method: Method,
-    budget: &'a Budget,
+    budget: Budget,
     /// By sub-problem; `None` if it is proved to have no plan.
     solved: HashMap<String, Option<Rc<LowerPlan>>>,
     explored: HashSet<String>,
@@ -152,9 +103,9 @@ struct Levels<'a> {
 }
 
 impl<'a> Levels<'a> {
-    fn new(loaded: &'a Loaded, method: Method, budget: &'a Budget) -> Self {
+    fn new(loaded: &'a Loaded, method: Method, budget: &Budget) -> Self {
         let (solved, explored) = Default::default();
-        Levels { loaded, method, budget, solved, explored, bytes: 0, expanded: 0 }
+        Levels { loaded, method, budget: budget.clone(), solved, explored, bytes: 0, expanded: 0 }
     }
 
     fn search(&mut self, model: &Model, method: Method) -> Solution {
@@ -195,7 +146,7 @@ impl<'a> Levels<'a> {
             Answer::Error { steps, .. } => {
                 let mut from = None;
                 for start in model.starts() {
-                    let run = Interpreter::new(model, self.budget).replay(&start, steps, true);
+                    let run = Interpreter::new(model, &self.budget).replay(&start, steps, true);
                     match run.map_err(stopped)?.broken.map(|broken| broken.reason) {
                         Some(Reason::Fault(_)) => from = Some(start),
                         // The search's numbers may overflow where the interpreter's do not.
@@ -232,7 +183,8 @@ impl<'a> Levels<'a> {
             let Some(plan) = plan else {
                 below.ruled_out = Some(why_not(model, step, &steps[..at]));
                 below.plans.clear();
-                Exclusion::of(model, &state, step, self.budget).impose(model.to_mut());
+                Exclusion::of(model, &state, step, &self.budget).impose(model.to_mut());
+                self.look_ahead(model, next, &steps[at + 1..]);
                 return Ok(false);
             };
             below.plans.push(plan);
@@ -242,6 +194,24 @@ impl<'a> Levels<'a> {
         Ok(true)
     }
 
+    /// Rules out what it quickly can of the steps after a failed one, to save searches. They may
+    /// never be reached, so an error or a limit among them is no answer.
+    fn look_ahead(&mut self, model: &mut Cow<'_, Model>, mut state: State, steps: &[Step]) {
+        let brief = self.budget.clone().with_work(LOOK_AHEAD_WORK);
+        let whole = std::mem::replace(&mut self.budget, brief);
+        for step in steps {
+            let Ok(Some(next)) = self.apply(model, &state, step) else { break };
+            let Ok(problem) = self.pose(model, &state, step) else { break };
+            match problem.map(|problem| self.plan_of(&problem)) {
+                Some(Ok(None)) => Exclusion::of(model, &state, step, &whole).impose(model.to_mut()),
+                Some(Err(_)) => break,
+                _ => {}
+            }
+            state = next;
+        }
+        self.budget = whole;
+    }
+
     /// The state after a step that applies. An error in its body is for the one level to report.
     fn apply(
         &self,
@@ -249,7 +219,7 @@ impl<'a> Levels<'a> {
         state: &[Value],
         step: &Step,
     ) -> Result<Option<State>, Unsettled> {
-        match Interpreter::new(model, self.budget).apply(state, step) {
+        match Interpreter::new(model, &self.budget).apply(state, step) {
             Ok(Outcome::Applied { state, .. }) => Ok(Some(state)),
             Err(Stop::Limit(limit)) => Err(stopped(limit)),
             _ => Ok(None),
@@ -263,11 +233,11 @@ impl<'a> Levels<'a> {
         step: &Step,
     ) -> Result<Option<Subproblem>, Unsettled> {
         self.budget.check().map_err(stopped)?;
-        Subproblem::of(model, state, step, self.budget).map_err(unsettled)
+        Subproblem::of(model, state, step, &self.budget).map_err(unsettled)
     }
 
     fn model_of(&self, problem: &Subproblem) -> Result<Model, Unsettled> {
-        let checked = self.loaded.document.lower_model(problem, self.budget).map_err(stopped)?;
+        let checked = self.loaded.document.lower_model(problem, &self.budget).map_err(stopped)?;
         let error = checked.diagnostics.into_iter().find(Diagnostic::is_error);
         let lost = || Answer::Disagreement("a sub-problem has no Model and no error".into()).into();
         checked.model.ok_or_else(|| error.map_or_else(lost, erred))
@@ -295,7 +265,10 @@ impl<'a> Levels<'a> {
         };
         self.bytes += problem.key.len();
         self.budget.afford(self.bytes).map_err(stopped)?;
-        self.solved.insert(problem.key.clone(), plan.clone());
+        // A plan that a limit cut short may yet be bettered under a wider one.
+        if plan.as_ref().is_none_or(|plan| plan.limit.is_none()) {
+            self.solved.insert(problem.key.clone(), plan.clone());
+        }
         Ok(plan)
     }
 
@@ -307,7 +280,7 @@ impl<'a> Levels<'a> {
     ) -> Result<Option<(Run, Below)>, Unsettled> {
         let mut below = Below::default();
         loop {
-            let run = Interpreter::new(model, self.budget).replay_from_any_start(steps, to_goal);
+            let run = Interpreter::new(model, &self.budget).replay_from_any_start(steps, to_goal);
             let Some(run) = run.map_err(stopped)? else { return Ok(None) };
             // A rule may meet an error just after a step that could not have been taken.
             let erred = run.broken.as_ref().is_some_and(|b| matches!(b.reason, Reason::Fault(_)));
@@ -317,13 +290,6 @@ impl<'a> Levels<'a> {
             }
         }
     }
-}
-
-fn why_not(model: &Model, step: &Step, path: &[Step]) -> String {
-    let operator = &model[step.operator];
-    let space: String = operator.by.iter().map(|by| by.space.as_str()).collect();
-    let why = format!("{} has no plan in `{space}`", model.show_step(step, Style::Code));
-    path_to(model, &Diagnostic::error(operator.span, why), path).message
 }
 
 fn unsettled(stop: Stop) -> Unsettled {

@@ -83,6 +83,16 @@ fn an_error_counts_only_if_the_way_to_it_can_be_taken() {
 }
 
 #[test]
+fn an_error_below_a_step_that_is_never_reached_is_no_answer() {
+    let folder = with_twos(
+        "state at: 0..2 = 0
+        operator go() { require at < 2; at += 1; by twos { n = 1 + 100 * at } }
+        goal at == 2",
+    );
+    mentions(&folder.json(&["solve", "a.space"], "unsolvable")["message"], "at the start");
+}
+
+#[test]
 fn check_finds_errors_off_the_plan_and_below_it() {
     let folder = Folder::with(&[(
         "a.space",
