@@ -61,7 +61,7 @@ fn plan(text: &mut String, steps: &[Step], unit: Option<&str>, within: &str) -> 
         );
         writeln!(text, "{}", line.trim_end())?;
         if let Some(lower) = &step.steps {
-            plan(text, lower, None, &format!("{within}{}.", at + 1))?;
+            plan(text, lower, step.steps_cost_unit.as_deref(), &format!("{within}{}.", at + 1))?;
         }
     }
     Ok(())

@@ -27,9 +27,12 @@ mod english;
 mod eval;
 mod files;
 mod formulate;
+mod hierarchy;
 mod input;
 mod library;
 mod load;
+#[cfg(feature = "mcp")]
+mod mcp;
 mod options;
 mod plan;
 mod report;
@@ -40,6 +43,8 @@ pub use check::check;
 pub use eval::{Outcome, Score, eval};
 pub use formulate::formulate;
 pub use input::Input;
+#[cfg(feature = "mcp")]
+pub use mcp::serve_mcp;
 pub use options::{Analysis, Format, Options, Progress, Question};
 pub use report::{Change, Diagnostic, Link, Report, Status, Step, Test};
 pub use solve::solve;

@@ -39,6 +39,7 @@ pub fn describe(model: &Model, sources: &Sources, run: &Run, is_plan: bool, repo
             cost: float(model, transition.cost),
             changes: transition.changes.iter().map(change).collect(),
             steps: None,
+            steps_cost_unit: None,
         }
     });
     report.steps = Some(steps.collect());

@@ -10,6 +10,7 @@ use crate::{Options, Outcome, Score};
 
 /// How a call ended.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "mcp", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Status {
@@ -45,6 +46,7 @@ impl Status {
 
 /// The result of a call. `Display` gives the text that the program prints.
 #[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(feature = "mcp", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Report {
     /// How the call ended.
@@ -88,6 +90,7 @@ pub struct Report {
     pub space: Option<String>,
     /// For English: where each sentence went.
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(feature = "mcp", schemars(skip))]
     pub trace: Vec<Link>,
     /// How many replies of a model the analysis used.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -116,9 +119,11 @@ pub struct Report {
     pub tests: Vec<Test>,
     /// From `eval`: the totals for each kind of problem, and last for `all`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(feature = "mcp", schemars(skip))]
     pub scores: Vec<Score>,
     /// From `eval`: each problem's outcome.
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(feature = "mcp", schemars(skip))]
     pub results: Vec<Outcome>,
     /// Errors and warnings, each with its place.
     pub diagnostics: Vec<Diagnostic>,
@@ -152,6 +157,7 @@ pub struct Link {
 
 /// One step of a plan.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "mcp", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Step {
     /// The operator's name.
@@ -168,10 +174,14 @@ pub struct Step {
     /// If another space implements the operator, the plan there that carries this step out.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub steps: Option<Vec<Step>>,
+    /// The unit of the costs in `steps`, if they have one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub steps_cost_unit: Option<String>,
 }
 
 /// A change to one entry of the state, with values as the notation writes them.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "mcp", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Change {
     /// Such as `amount[drum]`.
@@ -184,6 +194,7 @@ pub struct Change {
 
 /// One `expect` test.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "mcp", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Test {
     /// The problem that it is in.
@@ -196,6 +207,7 @@ pub struct Test {
 
 /// An error or a warning.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "mcp", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Diagnostic {
     /// `error` or `warning`.

@@ -3,11 +3,12 @@
 use polya_analyst::Reviewed;
 use polya_audit::{path_to, quote, unsolvable_core};
 use polya_base::{Limit, count, join_and};
+use polya_model::Model;
 use polya_search::{Answer, Method, Solution};
 
 use crate::load::Loaded;
 use crate::report::Halt;
-use crate::{Input, Options, Report, Status, files, plan};
+use crate::{Input, Options, Report, Status, files, hierarchy, plan};
 
 /// Finds a cheapest plan, or proves that there is none.
 pub fn solve(input: &Input, options: &Options) -> Report {
@@ -16,19 +17,18 @@ pub fn solve(input: &Input, options: &Options) -> Report {
         let loaded = Loaded::new(input, options, report)?;
         let model = loaded.model(options, report)?;
         let (options, budget) = &options.for_search(std::slice::from_ref(&model), &loaded.budget);
-        let Solution { answer, expanded, method } = match report.notes.method {
+        let search = |method| hierarchy::solve(&loaded, &model, method, budget);
+        let (Solution { answer, expanded, method }, below) = match report.notes.method {
             // The analyst's choice may be incomplete, so the usual method stands behind it.
             Some(chosen) if method == Method::Any && chosen != Method::UniformCost => {
-                match polya_search::solve(&model, chosen, budget) {
-                    Solution { answer: Answer::GaveUp, .. } => {
-                        polya_search::solve(&model, method, budget)
-                    }
+                match search(chosen) {
+                    (Solution { answer: Answer::GaveUp, .. }, _) => search(method),
                     solution => solution,
                 }
             }
-            _ => polya_search::solve(&model, method, budget),
+            _ => search(method),
         };
-        report.doubts.extend(unreviewed(report.notes.reviewed, &answer));
+        report.doubts.extend(unreviewed(report.notes.reviewed, &model, &answer));
         (report.expanded, report.method) = (expanded, Some(method.name().into()));
         let states = count(expanded, "state");
         let scope =
@@ -59,7 +59,10 @@ pub fn solve(input: &Input, options: &Options) -> Report {
             ),
             Answer::Exhausted { .. } => {
                 // The proof stands even if there is no time left to explain it.
-                let core = unsolvable_core(&model, &loaded.sources, budget).ok().flatten();
+                // The search for a core knows one level, so its plan might not be carried out.
+                let core = (!model.is_hierarchical())
+                    .then(|| unsolvable_core(&model, &loaded.sources, budget).ok().flatten())
+                    .flatten();
                 let why = core.filter(|core| !core.whole_goal).map(|core| {
                     report.scenario = core.steps;
                     format!(" {}", core.text)
@@ -104,6 +107,7 @@ pub fn solve(input: &Input, options: &Options) -> Report {
                 )));
             }
         };
+        below.annotate(report);
         if matches!(report.status, Status::Solved | Status::Unsolvable) && !report.doubts.is_empty()
         {
             report.message += &format!(
@@ -116,8 +120,10 @@ pub fn solve(input: &Input, options: &Options) -> Report {
 }
 
 /// A doubt, if the full search found what the analyst's short one had not, and so no reviewer saw.
-fn unreviewed(reviewed: Option<Reviewed>, answer: &Answer) -> Option<String> {
+fn unreviewed(reviewed: Option<Reviewed>, model: &Model, answer: &Answer) -> Option<String> {
     let is_new = match (reviewed?, answer) {
+        // The short search knows only the top level.
+        _ if model.is_hierarchical() => true,
         (Reviewed::Plan { cost }, Answer::Plan { run, .. }) => run.cost < cost,
         (Reviewed::Nothing, Answer::Plan { .. } | Answer::Exhausted { .. }) => true,
         _ => false,

@@ -2,12 +2,12 @@
 
 use polya_audit::explain;
 use polya_base::Diagnostic;
-use polya_model::{Interpreter, Reason};
+use polya_model::{Broken, Model, Reason, Step, Style};
 use polya_notation::read_plan;
 
 use crate::load::Loaded;
 use crate::report::Halt;
-use crate::{Input, Options, Report, Status, plan};
+use crate::{Input, Options, Report, Status, hierarchy, plan};
 
 /// Replays a plan, and names the first step that fails. The plan has one step a line, or is
 /// the JSON that `solve` gave.
@@ -22,11 +22,14 @@ pub fn validate(input: &Input, plan: &Input, options: &Options) -> Report {
         let (sources, lines) = (&loaded.sources, read_plan(&model, &loaded.sources, file));
         let steps: Vec<_> = lines.iter().map_while(|line| line.1.clone().ok()).collect();
         let unread = lines.get(steps.len()).and_then(|line| line.1.clone().err());
-        let run = Interpreter::new(&model, &loaded.budget)
-            .replay_from_any_start(&steps, unread.is_none())?;
-        let run = run.ok_or_else(|| Halt::error("The problem has no initial state."))?;
+        let run = hierarchy::replay(&loaded, &model, &steps, unread.is_none(), report)?;
+        let (run, below) = run.ok_or_else(|| Halt::error("The problem has no initial state."))?;
         let (at, diagnostic) = match (&run.broken, unread) {
-            (Some(broken), _) => (broken.step, explain(&model, sources, &steps, broken)),
+            (Some(broken), _) => (
+                broken.step,
+                no_plan_below(&model, &steps, broken)
+                    .unwrap_or_else(|| explain(&model, sources, &steps, broken)),
+            ),
             (None, Some(error)) => (
                 Some(steps.len()),
                 Diagnostic {
@@ -41,10 +44,12 @@ pub fn validate(input: &Input, plan: &Input, options: &Options) -> Report {
             (None, None) => {
                 plan::describe(&model, sources, &run, true, report);
                 report.message = format!("The plan is valid: {}.", plan::size(&model, &run));
+                below.attach(report);
                 return Ok(());
             }
         };
         plan::describe(&model, sources, &run, false, report);
+        below.attach(report);
         report.failed_step = at.map(|at| at + 1);
         report.diagnose(sources, [&diagnostic]);
         if run.broken.is_some_and(|broken| matches!(broken.reason, Reason::Fault(_))) {
@@ -58,6 +63,20 @@ pub fn validate(input: &Input, plan: &Input, options: &Options) -> Report {
             format!("The plan is invalid: {}{}.", diagnostic.message, line.unwrap_or_default()),
         ))
     })
+}
+
+/// The reason, if a step fails because the problem that its `by` poses has no plan.
+fn no_plan_below(model: &Model, steps: &[Step], broken: &Broken) -> Option<Diagnostic> {
+    let at = broken.step?;
+    let by = model[steps[at].operator].by.as_ref()?;
+    let message = format!(
+        "step {}, {}, cannot be carried out, as its problem in `{}` has no plan",
+        at + 1,
+        model.show_step(&steps[at], Style::Code),
+        by.space
+    );
+    matches!(broken.reason, Reason::Requirement(span) if span == by.span)
+        .then(|| Diagnostic::error(by.span, message))
 }
 
 fn steps_of_json(text: &str, plan: &Input) -> Result<String, Halt> {

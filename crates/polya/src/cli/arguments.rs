@@ -18,10 +18,19 @@ use crate::folders;
 )]
 pub struct Arguments {
     #[command(subcommand)]
-    pub command: Command,
+    pub mode: Mode,
     /// Print one JSON object, for errors too
     #[arg(long, global = true)]
     pub json: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Mode {
+    #[command(flatten)]
+    Once(Box<Command>),
+    /// Serve check, solve, validate and compare to your assistant, over the Model Context Protocol
+    #[cfg(feature = "mcp")]
+    Mcp(crate::mcp::Server),
 }
 
 #[derive(Subcommand)]
@@ -256,7 +265,7 @@ fn analysis(name: &str) -> Result<Analysis, &'static str> {
     }
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     match text.trim_end_matches('s').parse::<f64>() {
         _ if text == "none" => Ok(Duration::MAX),
         Ok(seconds) if seconds >= 0.0 => {
@@ -266,7 +275,7 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
     }
 }
 
-fn size(text: &str) -> Result<usize, &'static str> {
+pub fn size(text: &str) -> Result<usize, &'static str> {
     const HELP: &str = "write a size such as 500M or 8G";
     let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
     let number = number.trim().parse::<f64>().ok().filter(|number| *number > 0.0).ok_or(HELP)?;

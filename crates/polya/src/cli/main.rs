@@ -3,6 +3,8 @@
 mod arguments;
 mod ask;
 mod folders;
+#[cfg(feature = "mcp")]
+mod mcp;
 mod progress;
 
 use std::io::{self, IsTerminal, Write};
@@ -13,15 +15,17 @@ use std::sync::atomic::Ordering;
 use clap::Parser;
 use polya::{Report, Status};
 
-use arguments::{Arguments, Command};
+use arguments::{Arguments, Command, Mode};
 use progress::ProgressLine;
 
 fn main() -> ExitCode {
     let (report, json, prints_space) = match Arguments::try_parse() {
-        Ok(Arguments { command, json }) => (
+        #[cfg(feature = "mcp")]
+        Ok(Arguments { mode: Mode::Mcp(server), .. }) => return server.run(),
+        Ok(Arguments { mode: Mode::Once(command), json }) => (
             run(&command),
             json,
-            matches!(command, Command::Formulate { save: None, .. })
+            matches!(*command, Command::Formulate { save: None, .. })
                 && command.options().output.is_none(),
         ),
         Err(error)

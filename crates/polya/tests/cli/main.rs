@@ -5,6 +5,9 @@ mod check;
 mod eval;
 mod fixed;
 mod graph;
+mod hierarchy;
+#[cfg(feature = "mcp")]
+mod mcp;
 mod reuse;
 mod script;
 mod solve;
