@@ -1,27 +1,30 @@
 //! `polya check`.
 
+mod against;
+mod evidence;
+
 use polya_audit::{Verdict, explore, run_expects};
 use polya_base::{Limit, count};
 use polya_model::Model;
+use polya_notation::Checked;
 
 use crate::load::Loaded;
 use crate::report::Halt;
 use crate::{Format, Input, Options, Report, Status, Test};
 
 /// Checks a `.space` file: its syntax, types and units, its `expect` tests, and that no
-/// reachable state of any of its problems has an error.
+/// reachable state of any of its problems has an error. It also probes for signs of a wrong
+/// formulation and audits the advice; those give warnings and evidence, and fail nothing.
+///
+/// With [`Options::against`] it compares the behaviour of two files instead.
 pub fn check(input: &Input, options: &Options) -> Report {
     Report::of(options, |report| {
-        let (text, format) = input.read_problem(options)?;
-        if format != Format::Space {
-            return Err(Halt::error(format!(
-                "{} is not a space. To make one from English, use `polya formulate`.",
-                input.name()
-            )));
+        if let Some(other) = &options.against {
+            return against::compare_files([input, other], options, report);
         }
-        let loaded = Loaded::from_text(input, &text, format, options, report)?;
-        let models = models(&loaded, options, report)?;
-        let (options, budget) = &options.for_search(&models, &loaded.budget);
+        let (loaded, Models { problems: models, tests }) = load(input, options, report)?;
+        let (options, budget) =
+            &options.for_search(&[&models[..], &tests].concat(), &loaded.budget);
         let (mut failed, mut limit) = (false, None::<Limit>);
         let mut note = |report: &mut Report, verdict: Verdict| match verdict {
             Verdict::Passed => Some(true),
@@ -35,7 +38,7 @@ pub fn check(input: &Input, options: &Options) -> Report {
                 None
             }
         };
-        for model in &models {
+        for model in models.iter().chain(&tests) {
             for finding in run_expects(model, &loaded.sources, budget) {
                 let (text, passed) = (
                     loaded.sources.snippet(finding.span).to_owned(),
@@ -44,7 +47,10 @@ pub fn check(input: &Input, options: &Options) -> Report {
                 report.tests.push(Test { problem: model.problem.clone(), text, passed });
             }
         }
-        // The tests all come first, as one endless space would use up the time.
+        if let Err(limit) = evidence::gather(&loaded, &models, budget, report) {
+            note(report, Verdict::Unknown(limit));
+        }
+        // This comes last, as one endless space would use up the time.
         for model in &models {
             let (verdict, expanded) = explore(model, budget);
             note(report, verdict);
@@ -76,36 +82,61 @@ pub fn check(input: &Input, options: &Options) -> Report {
                     report.note_limit(limit, options)
                 ),
             ),
-            None if models.is_empty() => (
+            None if models.is_empty() && report.tests.is_empty() => (
                 Status::Ok,
                 "No errors. With no problem to run, only syntax, types and units were checked."
                     .into(),
             ),
+            None if models.is_empty() => (Status::Ok, format!("{tests}No errors.")),
             None => (Status::Ok, format!("{tests}No errors in the {states} that can be reached.")),
         };
         Ok(())
     })
 }
 
-/// Checks each problem, and each space that has none, and gives the Models that result.
-fn models(loaded: &Loaded, options: &Options, report: &mut Report) -> Result<Vec<Model>, Halt> {
-    let Loaded { document, settings, budget, .. } = loaded;
-    let (problems, spaces) = (document.problems(), document.idle_spaces());
-    if options.problem.is_some() || problems.is_empty() && spaces.is_empty() {
-        return loaded.model(options, report).map(|model| vec![model]);
+struct Models {
+    problems: Vec<Model>,
+    /// Of `test` blocks.
+    tests: Vec<Model>,
+}
+
+/// Checks each problem and test, and each space that has no problem. `--problem` chooses one.
+fn load(input: &Input, options: &Options, report: &mut Report) -> Result<(Loaded, Models), Halt> {
+    let (text, format) = input.read_problem(options)?;
+    if format != Format::Space {
+        return Err(Halt::error(format!(
+            "{} is not a space. To make one from English, use `polya formulate`.",
+            input.name()
+        )));
     }
-    let problems = problems.into_iter().map(|name| document.model(name, settings, budget));
-    let mut models = Vec::new();
-    for checked in
-        problems.chain(spaces.into_iter().map(|name| document.general(name, settings, budget)))
-    {
-        let checked = checked?;
+    let loaded = Loaded::from_text(input, &text, format, options, report)?;
+    let Loaded { document, settings, budget, .. } = &loaded;
+    let (mut problems, mut spaces, mut tests) =
+        (document.problems(), document.idle_spaces(), document.tests());
+    let mut models = Models { problems: Vec::new(), tests: Vec::new() };
+    if options.problem.is_some() || problems.is_empty() && spaces.is_empty() && tests.is_empty() {
+        tests.retain(|&name| Some(name) == options.problem.as_deref());
+        (problems, spaces) = Default::default();
+        if tests.is_empty() {
+            models.problems.push(loaded.model(options, report)?);
+        }
+    }
+    let mut keep = |checked: Checked| {
         report.diagnose(&loaded.sources, &checked.diagnostics);
-        models.extend(checked.model);
+        checked.model
+    };
+    for name in problems {
+        models.problems.extend(keep(document.model(name, settings, budget)?));
+    }
+    for name in spaces {
+        models.problems.extend(keep(document.general(name, settings, budget)?));
+    }
+    for name in tests {
+        models.tests.extend(keep(document.model(name, settings, budget)?));
     }
     if report.diagnostics.iter().any(|diagnostic| diagnostic.severity == "error") {
         Err(report.halt_on_errors())
     } else {
-        Ok(models)
+        Ok((loaded, models))
     }
 }
