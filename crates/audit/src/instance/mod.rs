@@ -105,9 +105,12 @@ pub fn edge_instances(subject: Subject<'_>, budget: &Budget) -> Result<Vec<Insta
 
 fn equal_sizes(model: &Model, table: &Table<'_>) -> Option<(String, Changes)> {
     let (mut equal, most) = (table.clone(), table.numbers().map(|entry| entry.1).max()?);
-    table.numbers().for_each(|(at, _)| equal.entries[at].1 = Value::Number(most));
+    // A zero often means that there is no such thing, as in a table of what each recipe uses.
+    for (at, _) in table.numbers().filter(|entry| !entry.1.is_zero()) {
+        equal.entries[at].1 = Value::Number(most);
+    }
     let name = format!("equal_{}", table.signature.name);
-    (equal.entries != table.entries).then(|| (name, [equal.setting(model)].into()))
+    (equal.entries != table.entries).then(|| (name, equal.settings(model)))
 }
 
 fn zero(model: &Model, table: &Table<'_>) -> Option<(String, Changes)> {
@@ -198,8 +201,11 @@ impl Subject<'_> {
                 all.push((2, table.with(model, 0, Value::Bool(!option))));
             }
             let Some(grain) = grain(model, &table) else { continue };
-            let reach = if table.scalar().is_some() { 3 } else { 2 };
-            for (at, number) in table.numbers().take(ENTRIES) {
+            let is_scalar = table.scalar().is_some();
+            let reach = if is_scalar { 3 } else { 2 };
+            for (at, number) in
+                table.numbers().filter(|entry| is_scalar || !entry.1.is_zero()).take(ENTRIES)
+            {
                 for steps in (1..=reach).flat_map(|steps: i32| [-steps, steps]) {
                     let nudged =
                         grain.checked_mul(steps.into()).and_then(|by| number.checked_add(by));

@@ -10,7 +10,7 @@ use super::Subject;
 /// Tables with more entries than this are not written out.
 const MOST_ENTRIES: usize = 400;
 
-/// For each name, the text of its new value.
+/// Settings in order, as the two sides of each `=`.
 pub type Changes = IndexMap<String, String>;
 pub type Entries = Vec<(Vec<Value>, Value)>;
 
@@ -30,6 +30,10 @@ pub struct Table<'m> {
 
 pub fn settings(changes: &Changes) -> Vec<String> {
     changes.iter().map(|(name, value)| format!("{name} = {value}")).collect()
+}
+
+fn name_in(target: &str) -> &str {
+    target.split('[').next().unwrap_or(target)
 }
 
 pub fn givens(model: &Model) -> Vec<Table<'_>> {
@@ -90,32 +94,37 @@ impl Table<'_> {
 
     /// The setting that gives one entry a new value.
     pub fn with(&self, model: &Model, at: usize, value: Value) -> Changes {
-        let mut table = self.clone();
-        table.entries[at].1 = value;
-        [table.setting(model)].into()
+        let target = model.show_entry(self.signature, &self.entries[at].0, style(model));
+        [(target, self.show(model, &value))].into()
     }
 
-    pub fn setting(&self, model: &Model) -> (String, String) {
-        let (style, measure) = (style(model), self.signature.domain.measure(model));
-        let show = |value| model.show(value, &measure, style);
+    fn show(&self, model: &Model, value: &Value) -> String {
+        model.show(value, &self.signature.domain.measure(model), style(model))
+    }
+
+    /// All of it: by key, or as its commonest value and the exceptions if that is much shorter.
+    pub fn settings(&self, model: &Model) -> Changes {
+        let (name, entries) = (self.signature.name.clone(), &self.entries);
+        let others = |value: &Value| entries.iter().filter(|entry| entry.1 != *value).count();
+        let commonest = entries.iter().map(|entry| &entry.1).min_by_key(|value| others(value));
+        if let Some(usual) = commonest.filter(|usual| {
+            2 * others(usual) < entries.len() && (others(usual) == 0 || entries.len() > 6)
+        }) {
+            let exceptions = entries.iter().enumerate().filter(|(_, entry)| entry.1 != *usual);
+            let exceptions =
+                exceptions.flat_map(|(at, entry)| self.with(model, at, entry.1.clone()));
+            return [(name, self.show(model, usual))].into_iter().chain(exceptions).collect();
+        }
         let keys: Vec<Measure> =
             self.signature.key_types().map(|ty| model[ty].measure.clone()).collect();
         let entry = |(key, value): &(Vec<Value>, Value)| {
-            let key = match &key[..] {
-                [only] => model.show(only, &keys[0], style),
-                _ => model.show(
-                    &Value::tuple(key.iter().cloned()),
-                    &Measure::Tuple(keys.clone()),
-                    style,
-                ),
+            let (key, measure) = match &key[..] {
+                [only] => (only.clone(), keys[0].clone()),
+                _ => (Value::tuple(key.iter().cloned()), Measure::Tuple(keys.clone())),
             };
-            format!("{key}: {}", model.show(value, &measure, style))
+            format!("{}: {}", model.show(&key, &measure, style(model)), self.show(model, value))
         };
-        let text = match &self.entries[..] {
-            [(key, value)] if key.is_empty() => show(value),
-            entries => format!("{{{}}}", entries.iter().map(entry).collect::<Vec<_>>().join(", ")),
-        };
-        (self.signature.name.clone(), text)
+        [(name, format!("{{{}}}", entries.iter().map(entry).collect::<Vec<_>>().join(", ")))].into()
     }
 }
 
@@ -148,19 +157,19 @@ impl<'a> Subject<'a> {
     pub(crate) fn original(self, budget: &Budget) -> Result<Variant, Limit> {
         let mut changes = Changes::new();
         if !self.settings.is_empty() {
-            let everything = |model: &Model| -> Changes {
+            let everything = |model: &Model| -> Vec<Changes> {
                 let members =
                     |ty: &Type| listing(model, ty, &Vec::from_iter(ty.members.iter().cloned()));
+                let types =
+                    self.open_types(model).filter_map(members).map(|setting| [setting].into());
                 let tables = givens(model).into_iter().chain(variables(model, &model.initial));
-                self.open_types(model)
-                    .filter_map(members)
-                    .chain(tables.map(|table| table.setting(model)))
-                    .collect()
+                types.chain(tables.map(|table| table.settings(model))).collect()
             };
             let in_file = self.document.model(self.name, &[], budget)?.model;
             let in_file = in_file.as_ref().map(everything).unwrap_or_default();
-            changes = everything(self.model);
-            changes.retain(|name, value| in_file.get(name) != Some(value));
+            changes.extend(
+                everything(self.model).into_iter().filter(|own| !in_file.contains(own)).flatten(),
+            );
         }
         Ok(Variant { changes, model: self.model.clone() })
     }
@@ -173,6 +182,8 @@ impl<'a> Subject<'a> {
         budget: &Budget,
     ) -> Result<Option<Variant>, Limit> {
         let (mut changes, mut sources) = (base.changes.clone(), self.sources.clone());
+        // A whole setting replaces the settings of its entries, and must come before new ones.
+        changes.retain(|target, _| !more.contains_key(name_in(target)));
         changes.extend(more);
         let read = |text: &String| {
             let file = sources.add("<instance>", text);
@@ -193,7 +204,7 @@ impl<'a> Subject<'a> {
             let sets = |item: &Declaration| {
                 item.kind == DeclarationKind::Setting && item.name.as_ref() == Some(name)
             };
-            base.changes.contains_key(name) || self.items().any(sets)
+            base.changes.keys().any(|target| name_in(target) == name) || self.items().any(sets)
         };
         let mut changes: Changes = listing(model, ty, kept).into_iter().collect();
         for mut table in givens(model).into_iter().chain(variables(model, &model.initial)) {
@@ -219,7 +230,7 @@ impl<'a> Subject<'a> {
                 };
             }
             if table.entries != before && is_set(name) {
-                changes.extend([table.setting(model)]);
+                changes.extend(table.settings(model));
             }
         }
         changes
@@ -231,5 +242,5 @@ pub fn starting_from(model: &Model, state: &[Value]) -> Changes {
     let tables = variables(model, state).into_iter().zip(variables(model, &model.initial));
     let changed =
         tables.filter(|(new, old)| new.entries != old.entries || !model.choices.is_empty());
-    changed.map(|(new, _)| new.setting(model)).collect()
+    changed.flat_map(|(new, _)| new.settings(model)).collect()
 }

@@ -1,10 +1,12 @@
 //! Numbers of the example, written into the general space.
 
-use polya_base::{Number, Sources, Span};
+use polya_base::{Number, Sources, Span, join_and};
 use polya_model::{Dimension, Expr, ExprKind, Measure, Value};
 
 use super::{ProbeKind, Prober, Strength};
 use crate::{quote, tree};
+
+const HELP: &str = "if it belongs to the example, read it from a `given`";
 
 /// Whether the last block to open before `span` is a space.
 fn is_general(sources: &Sources, span: Span) -> bool {
@@ -41,7 +43,7 @@ fn literal(sources: &Sources, expr: &Expr) -> Option<(Number, Dimension)> {
 impl Prober<'_> {
     pub(super) fn baked_numbers(&mut self) {
         let (model, sources) = (self.model, self.sources);
-        let mut seen = Vec::new();
+        let (mut seen, mut unmatched) = (Vec::new(), Vec::new());
         for expr in tree::in_force(model) {
             let Some(number) = literal(sources, expr) else { continue };
             if seen.contains(&number) || !is_general(sources, expr.span) {
@@ -65,19 +67,28 @@ impl Prober<'_> {
                 .map(|given| &given.signature)
                 .map(|twin| (is_unread(twin.span) || twin.keys.is_empty(), &twin.name))
                 .max_by_key(|twin| twin.0);
-            let (strength, message) = match twin {
-                Some((telling, name)) => (
-                    Strength::of(telling),
-                    format!("the space has {text} written in, which is this problem's `{name}`"),
-                ),
-                None => (
-                    Strength::Informative,
-                    format!("the space has {text} written in, so every problem must share it"),
-                ),
-            };
-            let help = "if it belongs to the example, read it from a `given`";
-            self.report(ProbeKind::BakedNumber, strength, expr.span, message, help);
+            match twin {
+                Some((telling, name)) => {
+                    let message = format!(
+                        "the space has {text} written in, which is this problem's `{name}`"
+                    );
+                    self.report(
+                        ProbeKind::BakedNumber,
+                        Strength::of(telling),
+                        expr.span,
+                        message,
+                        HELP,
+                    );
+                }
+                None => unmatched.push((expr.span, text)),
+            }
             seen.push(number);
+        }
+        unmatched.sort();
+        if let Some(&(span, _)) = unmatched.first() {
+            let numbers = join_and(unmatched.iter().map(|found| &found.1));
+            let message = format!("the space has {numbers} written in, the same for every problem");
+            self.report(ProbeKind::BakedNumber, Strength::Informative, span, message, HELP);
         }
     }
 }
