@@ -75,8 +75,8 @@ pub fn compare(
     };
     match effort {
         Effort::Quick => budget.check()?,
-        // Models that behave alike have one answer, whatever it is.
-        Effort::Full if matches!(behaviour, Behaviour::Same { .. }) => {}
+        // The behaviour has settled the matter, and a long search would add little.
+        Effort::Full if matches!(behaviour, Behaviour::Same { .. } | Behaviour::Differs(_)) => {}
         Effort::Full => {
             for side in 0..2 {
                 if answers[side] == Searched::Unknown {

@@ -192,8 +192,9 @@ impl<'a> Subject<'a> {
         let Some(settings) = settings(&changes).iter().map(read).collect::<Option<Vec<_>>>() else {
             return Ok(None);
         };
-        let model = self.document.model(self.name, &settings, budget)?.model;
-        Ok(model.map(|model| Variant { changes, model: Model { expects: Vec::new(), ..model } }))
+        let model = self.document.variant(self.name, &settings, budget)?.model;
+        // A search of the top level alone would answer for more than the space allows.
+        Ok(model.filter(|model| !model.is_hierarchical()).map(|model| Variant { changes, model }))
     }
 
     /// Leaves only these members in a type, and takes the others out of the tables that are set.

@@ -2,6 +2,7 @@
 
 mod baked;
 mod conserved;
+mod loose;
 mod running;
 mod usage;
 
@@ -42,6 +43,8 @@ pub enum ProbeKind {
     ParameterUnused,
     DefUnused,
     SummedGoal,
+    TwinSteps,
+    UnguardedSwitch,
 }
 
 #[derive(Clone, Debug)]
@@ -95,6 +98,8 @@ pub fn probe(model: &Model, sources: &Sources, budget: &Budget) -> Result<Probes
     prober.operators()?;
     prober.idle_rules()?;
     prober.conservation();
+    prober.twin_steps();
+    prober.switches();
     let (sample, mut findings) = (prober.sample()?, prober.findings);
     findings.sort_by_key(|probe| (std::cmp::Reverse(probe.strength), probe.diagnostic.span));
     findings.dedup_by(|a, b| a.diagnostic == b.diagnostic);

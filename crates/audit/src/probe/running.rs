@@ -35,6 +35,15 @@ fn aiming_at(model: &Model, operator: OperatorId) -> Model {
     model
 }
 
+/// Whether it reads a given that is a choice or a collection, rather than an amount.
+fn is_option(model: &Model, expr: &Expr) -> bool {
+    let ExprKind::Given(given, _) = expr.kind else { return false };
+    matches!(
+        model[given].signature.domain,
+        Domain::Bool | Domain::Optional(_) | Domain::Member(_) | Domain::Set(_) | Domain::List(..)
+    )
+}
+
 impl Prober<'_> {
     /// Whether the graph is all there is. Beyond an error, more might have been meant.
     fn saw_everything(&self) -> bool {
@@ -96,12 +105,17 @@ impl Prober<'_> {
                 }
             } else if !Reach::of(model, operator, self.budget).on {
                 let has_steps = self.graph.steps.iter().any(|step| step.operator.index() == at);
-                let by_givens = !has_steps
-                    || tree::of_operator(operator).any(|expr| tree::reads_a_given(model, expr));
-                let why = if by_givens { " with this problem's givens" } else { "" };
-                let message = format!("`{name}` can never apply{why}");
+                let reads = tree::closure(model, tree::of_operator(operator));
+                let is_optional = !has_steps || reads.iter().any(|expr| is_option(model, expr));
+                let message = format!("`{name}` can never apply with this problem's givens");
                 let help = "check its requirements and the givens";
-                self.report(ProbeKind::NeverApplies, Strength::of(!by_givens), span, message, help);
+                self.report(
+                    ProbeKind::NeverApplies,
+                    Strength::of(!is_optional),
+                    span,
+                    message,
+                    help,
+                );
             } else {
                 searches += usize::from(!self.graph.complete);
                 let never = self.saw_everything()

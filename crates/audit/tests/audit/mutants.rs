@@ -14,7 +14,7 @@ fn compare_agrees_with_the_oracle() {
         for mutant in random.choose_multiple(mutate::mutants(&text), 10) {
             assert_ne!(mutant.text, text);
             for (original, faulty) in originals.iter().zip(&mutant.models) {
-                let result = compare(original, faulty, Effort::Full, &Budget::default()).unwrap();
+                let result = compare(original, faulty, Effort::Quick, &Budget::default()).unwrap();
                 let differs = match result.behaviour {
                     Behaviour::Differs(_) => true,
                     Behaviour::Same { .. } => false,

@@ -34,6 +34,12 @@ fn each_fault_raises_its_own_alarm() {
         ("state open: bool = True; goal open", StateUnchanged),
         ("illegal n > 3", IdleRule),
         ("operator f(to: 0..1) { n = 0 }", ParameterUnused),
+        ("operator f(from: 1..2) { require from > 0; n = 0 }", TwinSteps),
+        (
+            "state over: bool = False; operator go() { over = True; n = 1 }
+             operator back() { require over; over = False; n = 0 }",
+            UnguardedSwitch,
+        ),
         ("def top = n == 3", DefUnused),
     ] {
         assert!(alarms(&counter(more)).contains(&kind), "{more}: {:?}", alarms(&counter(more)));

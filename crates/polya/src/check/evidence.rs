@@ -1,8 +1,8 @@
 //! What `polya check` shows of the probes, the edge instances and the audit of advice.
 
 use polya_audit::{
-    AdviceAudit, AdviceVerdict, Probe, ProbeKind, Probes, Strength, Subject, audit_advice,
-    edge_instances, probe, unsolvable_core,
+    AdviceAudit, AdviceVerdict, InstanceKind, Probe, ProbeKind, Probes, Strength, Subject,
+    audit_advice, edge_instances, probe, unsolvable_core,
 };
 use polya_base::{Budget, Diagnostic, Limit, Place, Span, join_and};
 use polya_model::Model;
@@ -55,7 +55,8 @@ pub fn gather(
     for (at, line) in probes.sample.iter().enumerate() {
         report.evidence.push(format!("Sample run of `{}`, step {}: {line}", model.problem, at + 1));
     }
-    for instance in edge_instances(subjects[0], budget)? {
+    let instances = edge_instances(subjects[0], budget)?;
+    for instance in instances.iter().filter(|edge| edge.kind != InstanceKind::AlreadySolved) {
         let settings = join_and(instance.settings.iter().map(|setting| format!("`{setting}`")));
         report
             .evidence
@@ -95,11 +96,11 @@ fn has_place(model: &Model, span: Span) -> bool {
 fn findings(loaded: &Loaded, models: &[Model], probed: &[Probes], report: &mut Report) {
     for (model, probes) in models.iter().zip(probed) {
         for Probe { kind, strength, diagnostic } in &probes.findings {
+            // An operator that never applies can show nothing else.
             let shows = |probes: &Probes| {
-                probes
-                    .findings
-                    .iter()
-                    .any(|other| other.kind == *kind && other.diagnostic.span == diagnostic.span)
+                let mut here =
+                    probes.findings.iter().filter(|other| other.diagnostic.span == diagnostic.span);
+                here.any(|other| other.kind == *kind || other.kind == ProbeKind::NeverApplies)
             };
             let of_the_problem = matches!(kind, ProbeKind::GoalAtStart | ProbeKind::NoPlan);
             let is_about_idleness = !of_the_problem
