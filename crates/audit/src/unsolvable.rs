@@ -36,12 +36,16 @@ pub struct Core {
     pub text: String,
 }
 
-/// Explains a Model that has no plan. `None` if it turns out to have one.
+/// Explains a Model that has no plan. `None` if it turns out to have one, or if it has lower
+/// levels, which these searches would ignore.
 pub fn unsolvable_core(
     model: &Model,
     sources: &Sources,
     budget: &Budget,
 ) -> Result<Option<Core>, Limit> {
+    if model.is_hierarchical() {
+        return Ok(None);
+    }
     let rules = Rules::new(model, sources, budget);
     let mut search = Search { rules: &rules, budget, work: 0 };
     if let Tried::Plan(..) = search.attempt(model)? {
@@ -156,7 +160,7 @@ impl Search<'_> {
         steps: &[Step],
     ) -> Option<Relaxation> {
         let parts: Vec<Part> = set.iter().map(|&part| self.rules.parts[part].clone()).collect();
-        let gives_up = steps.is_empty() && parts.iter().all(|part| part.kind == ClauseKind::Goal);
+        let gives_up = steps.is_empty() && parts.iter().any(|part| part.kind == ClauseKind::Goal);
         let steps = words::sentences(model, start, steps, self.budget);
         (!gives_up).then_some(Relaxation { parts, steps })
     }

@@ -100,6 +100,9 @@ pub fn audit_advice(subject: Subject<'_>, budget: &Budget) -> Result<Vec<AdviceA
 
 /// The problem, if it can be searched, and then instances around it or around a smaller one.
 fn grounds(subject: Subject<'_>, budget: &Budget) -> Result<Vec<Ground>, Limit> {
+    if subject.model.is_hierarchical() {
+        return Ok(Vec::new());
+    }
     let (mut grounds, spent) = (Vec::<Ground>::new(), std::cell::Cell::new(0));
     let add = |grounds: &mut Vec<Ground>, variant: &Variant, work| {
         let graph = Graph::explore(&variant.model, Until::End, work, budget)?;
@@ -185,7 +188,7 @@ fn verdict(
     }
     if !at_risk {
         let why = match instances {
-            0 => "no instance was small enough to search",
+            0 => "no instance could be searched in full",
             _ => "it came into play in no small instance that has a plan",
         };
         return Ok((AdviceVerdict::Untested, format!("is untested: {why}.")));
