@@ -3,14 +3,14 @@
 mod against;
 mod evidence;
 
-use polya_audit::{Verdict, explore, run_expects};
+use polya_audit::{Finding, Verdict, explore, run_expects};
 use polya_base::{Limit, count};
-use polya_model::Model;
+use polya_model::{Expect, Model};
 use polya_notation::Checked;
 
 use crate::load::Loaded;
 use crate::report::Halt;
-use crate::{Format, Input, Options, Report, Status, Test};
+use crate::{Format, Input, Options, Report, Status, Test, hierarchy};
 
 /// Checks a `.space` file: its syntax, types and units, its `expect` tests, and that no
 /// reachable state of any of its problems has an error. It also probes for signs of a wrong
@@ -39,7 +39,15 @@ pub fn check(input: &Input, options: &Options) -> Report {
             }
         };
         for model in models.iter().chain(&tests) {
-            for finding in run_expects(model, &loaded.sources, budget) {
+            let findings = match hierarchy::settle(&loaded, model, budget) {
+                Ok(model) => run_expects(&model, &loaded.sources, budget),
+                Err(verdict) => {
+                    let finding =
+                        |test: &Expect| Finding { span: test.span, verdict: verdict.clone() };
+                    model.expects.iter().map(finding).collect()
+                }
+            };
+            for finding in findings {
                 let (text, passed) = (
                     loaded.sources.snippet(finding.span).to_owned(),
                     note(report, finding.verdict),
@@ -47,11 +55,18 @@ pub fn check(input: &Input, options: &Options) -> Report {
                 report.tests.push(Test { problem: model.problem.clone(), text, passed });
             }
         }
-        if let Err(limit) = evidence::gather(&loaded, &models, budget, report) {
+        let mut flat = Vec::new();
+        for model in &models {
+            match hierarchy::flatten(&loaded, model, budget) {
+                Ok(model) => flat.push(model),
+                Err(verdict) => _ = note(report, verdict),
+            }
+        }
+        if let Err(limit) = evidence::gather(&loaded, &flat, budget, report) {
             note(report, Verdict::Unknown(limit));
         }
         // This comes last, as one endless space would use up the time.
-        for model in &models {
+        for model in &flat {
             let (verdict, expanded) = explore(model, budget);
             note(report, verdict);
             report.expanded += expanded;

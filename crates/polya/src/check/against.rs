@@ -1,12 +1,13 @@
 //! `polya check A --against B`.
 
-use polya_audit::{Behaviour, Comparison, Difference, Effort, Scenario, compare};
+use polya_audit::{Behaviour, Comparison, Difference, Effort, Scenario, Verdict, compare};
 use polya_base::{Limit, count, join_and};
 use polya_model::Model;
 
 use super::{Models, load};
+use crate::load::Loaded;
 use crate::report::Halt;
-use crate::{Input, Options, Report, Status};
+use crate::{Input, Options, Report, Status, hierarchy};
 
 pub fn compare_files(
     inputs: [&Input; 2],
@@ -14,7 +15,7 @@ pub fn compare_files(
     report: &mut Report,
 ) -> Result<(), Halt> {
     let (loaded, first) = load(inputs[0], options, report)?;
-    let (_, second) = load(inputs[1], options, report)?;
+    let (other, second) = load(inputs[1], options, report)?;
     let names = match inputs.map(|input| input.name().to_string()) {
         [first, second] if first == second => ["the first".into(), "the second".into()],
         names => names,
@@ -22,6 +23,26 @@ pub fn compare_files(
     let pairs = pair([&first, &second], &names, report)?;
     let both: Vec<Model> = pairs.iter().flatten().map(|&model| model.clone()).collect();
     let (options, budget) = &options.for_search(&both, &loaded.budget);
+    if both.iter().any(Model::is_hierarchical) {
+        let scope = "Lower levels were compared only by which steps they can carry out.";
+        report.evidence.push(scope.into());
+    }
+    let mut flatten = |loaded: &Loaded, model| {
+        hierarchy::flatten(loaded, model, budget).map_err(|verdict| match verdict {
+            Verdict::Unknown(limit) => {
+                let limit = report.note_limit(limit, options);
+                Halt::With(Status::Limit, format!("No answer: {limit}."))
+            }
+            other => {
+                if let Verdict::Error(diagnostic) = other {
+                    report.diagnose(&loaded.sources, [&diagnostic]);
+                }
+                report.halt_on_errors()
+            }
+        })
+    };
+    let flat = |[first, second]: [_; 2]| Ok([flatten(&loaded, first)?, flatten(&other, second)?]);
+    let pairs = pairs.into_iter().map(flat).collect::<Result<Vec<_>, Halt>>()?;
     // Every pair has a short turn first, as one endless space would use up the time.
     let mut results = Vec::new();
     for [first, second] in &pairs {

@@ -3,52 +3,40 @@
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashSet, VecDeque};
 
-use polya_base::{Budget, Limit};
+use polya_audit::Verdict;
+use polya_base::Budget;
 use polya_model::{Expectation, Interpreter, Model, State, Step, Stop, Value};
 use polya_search::{Answer, Method};
 
-use super::{Exclusion, Levels, Unsettled, after, from_below, halt, stopped, unsettled};
+use super::{Exclusion, Levels, Unsettled, after, cause, from_below, stopped, unsettled};
 use crate::load::Loaded;
-use crate::report::Halt;
-use crate::{Report, Status};
 
-/// A Model that needs no lower level, as it rules out the steps that cannot be carried out.
-pub struct Flat {
-    pub model: Model,
-    /// If a limit was reached, the Model is exact only as far as its `expect` lines can tell.
-    pub limit: Option<Limit>,
+/// Rules out enough steps that each `expect` line has its true verdict on one level.
+pub fn settle(loaded: &Loaded, model: &Model, budget: &Budget) -> Result<Model, Verdict> {
+    restricted(Levels::new(loaded, Method::Any, budget), model, Levels::settle_expects)
 }
 
-/// Makes a Model fit for tools that know one level. On the way it looks for errors in every
-/// reachable state of every sub-problem.
-pub fn flatten(
-    loaded: &Loaded,
-    model: Model,
-    budget: &Budget,
-    report: &mut Report,
-) -> Result<Flat, Halt> {
-    if !model.is_hierarchical() {
-        return Ok(Flat { model, limit: None });
+/// Rules out every reachable step that cannot be carried out, so that the Model needs no lower
+/// level. On the way it looks for errors in every reachable state of every sub-problem.
+pub fn flatten(loaded: &Loaded, model: &Model, budget: &Budget) -> Result<Model, Verdict> {
+    restricted(Levels::new(loaded, Method::Any, budget), model, Levels::exhaust)
+}
+
+fn restricted<'a>(
+    mut levels: Levels<'a>,
+    model: &Model,
+    restrict: fn(&mut Levels<'a>, &mut Cow<'_, Model>) -> Result<(), Unsettled>,
+) -> Result<Model, Verdict> {
+    let mut model = Cow::Borrowed(model);
+    let result = if model.is_hierarchical() { restrict(&mut levels, &mut model) } else { Ok(()) };
+    match result.map_err(|answer| cause(&model, *answer)) {
+        Ok(()) => Ok(model.into_owned()),
+        Err(Stop::Limit(limit)) => Err(Verdict::Unknown(limit)),
+        Err(Stop::Fault(fault)) => Err(Verdict::Error(fault.0)),
     }
-    let (mut levels, mut model) = (Levels::new(loaded, Method::Any, budget), Cow::Owned(model));
-    let mut stop = |model: &Model, answer| match halt(loaded, model, answer, report) {
-        Halt::With(_, why) => Halt::With(Status::Failed, format!("The check failed: {why}")),
-        limit => limit,
-    };
-    levels.settle_expects(&mut model).map_err(|answer| stop(&model, *answer))?;
-    // Half of the time is left for the tests themselves.
-    let half = budget.remaining().map(|time| budget.clone().with_time(time / 2));
-    levels.budget = half.unwrap_or(levels.budget);
-    let limit = match levels.exhaust(&mut model).map_err(|answer| *answer) {
-        Ok(()) => None,
-        Err(Answer::Limit { limit, .. }) => Some(limit),
-        Err(answer) => return Err(stop(&model, answer)),
-    };
-    Ok(Flat { model: model.into_owned(), limit })
 }
 
 impl Levels<'_> {
-    /// Rules out enough steps that each `expect` line has its true verdict on one level.
     fn settle_expects(&mut self, model: &mut Cow<'_, Model>) -> Result<(), Unsettled> {
         let mut method = None;
         for expect in model.expects.clone() {
@@ -67,7 +55,6 @@ impl Levels<'_> {
         }
     }
 
-    /// Visits every reachable state, and rules out each step there that cannot be carried out.
     fn exhaust(&mut self, model: &mut Cow<'_, Model>) -> Result<(), Unsettled> {
         for exclusion in self.exclusions(model)? {
             exclusion.impose(model.to_mut());

@@ -14,7 +14,7 @@ use std::rc::Rc;
 
 use polya_audit::path_to;
 use polya_base::{Budget, Diagnostic, Limit, Progress};
-use polya_model::{Interpreter, Model, Outcome, Reason, Run, State, Step, Stop, Value};
+use polya_model::{Fault, Interpreter, Model, Outcome, Reason, Run, State, Step, Stop, Value};
 use polya_notation::Subproblem;
 use polya_search::{Answer, Method, Solution};
 
@@ -23,7 +23,7 @@ use crate::report::Halt;
 use crate::{Report, plan};
 use below::{Below, LowerPlan, why_not};
 use exclusion::Exclusion;
-pub use flatten::{Flat, flatten};
+pub use flatten::{flatten, settle};
 
 /// About what one step takes in a report.
 const STEP_BYTES: usize = 1 << 10;
@@ -75,18 +75,22 @@ pub fn replay(
 ) -> Result<Option<(Run, Below)>, Halt> {
     let mut levels = Levels::new(loaded, Method::Any, &loaded.budget);
     let replayed = levels.replay(&mut Cow::Borrowed(model), steps, to_goal);
-    replayed.map_err(|answer| halt(loaded, model, *answer, report))
-}
-
-fn halt(loaded: &Loaded, model: &Model, answer: Answer, report: &mut Report) -> Halt {
-    match answer {
-        Answer::Limit { limit, .. } => limit.into(),
-        Answer::Error { diagnostic, steps } => {
-            report.diagnose(&loaded.sources, [&path_to(model, &diagnostic, &steps)]);
+    replayed.map_err(|answer| match cause(model, *answer) {
+        Stop::Limit(limit) => limit.into(),
+        Stop::Fault(fault) => {
+            report.diagnose(&loaded.sources, [&fault.0]);
             report.halt_on_errors()
         }
-        other => Halt::error(format!("This is a bug in polya, so there is no answer: {other:?}.")),
-    }
+    })
+}
+
+/// Why a complete method left something unsettled.
+fn cause(model: &Model, answer: Answer) -> Stop {
+    Stop::Fault(Fault(match answer {
+        Answer::Limit { limit, .. } => return limit.into(),
+        Answer::Error { diagnostic, steps } => path_to(model, &diagnostic, &steps),
+        other => Diagnostic::error(model.goals[0].span, format!("a bug in polya: {other:?}")),
+    }))
 }
 
 struct Levels<'a> {

@@ -105,6 +105,21 @@ fn check_finds_errors_off_the_plan_and_below_it() {
 }
 
 #[test]
+fn against_sees_which_steps_can_be_carried_out() {
+    let problem = |rule: &str| {
+        format!(
+            "state done: bool = False; goal done\noperator go(k: 1..3) {{ done = True; {rule} }}"
+        )
+    };
+    let folder = with_twos(&problem("by twos { n = k }"));
+    for (rule, status) in [("require k == 2", "ok"), ("pass", "failed")] {
+        folder.write("b.space", format!("problem p {{ {} }}", problem(rule)));
+        folder.json(&["check", "a.space", "--against", "b.space"], status);
+        folder.json(&["check", "b.space", "--against", "a.space"], status);
+    }
+}
+
+#[test]
 fn a_limit_below_is_a_limit() {
     let text = format!(
         "{}\nproblem p {{ state done: bool = False; operator go() {{ done = True; by up }}

@@ -104,6 +104,10 @@ fn the_tools_give_verdicts_as_results_and_faults_as_errors() {
         client.call("validate", json!({"space": JUGS, "plan": ["empty(small)"]}), "failed");
     assert_eq!(invalid["failed_step"], 1);
     client.call("solve", json!({"space": JUGS, "set": ["target = 6 gallon"]}), "unsolvable");
+    client.call("compare", json!({"space": JUGS, "against": JUGS}), "ok");
+    let other = JUGS.replace("target = 4", "target = 2");
+    let differs = client.call("compare", json!({"space": JUGS, "against": other}), "failed");
+    assert!(differs["question"].is_string());
     let two = format!("{JUGS}{}", JUGS.replace("film", "sequel"));
     for (arguments, reason) in [
         (json!({"space": JUGS.replace("target", "targte")}), "did you mean `target`"),
@@ -149,6 +153,7 @@ fn files_are_read_only_inside_the_roots() {
         ("solve", json!({"path": "link.space"})),
         ("check", json!({"path": folder.path("b.space")})),
         ("solve", json!({"space": uses("../b.space")})),
+        ("compare", json!({"space": JUGS, "against_path": "../b.space"})),
         ("validate", json!({"space": JUGS, "plan_path": "../b.space"})),
     ] {
         mentions(&client.call(tool, arguments, "error"), "folders that may be read");
