@@ -26,6 +26,7 @@ impl Task<'_> {
     /// Drops the query's irrelevant actions, and fixes its irrelevant and constant cells. The cost
     /// of a cheapest plan stays the same, and so does whether there is one.
     pub fn focus(&self, query: &mut Query) {
+        assert!(self.holds(query), "the Task was ground again after this query");
         let Some(first) = query.starts.first().cloned() else { return };
         let actions = || query.actions.iter().map(|&id| (id, &self.actions[id.index()]));
         let writers = Lists::new(self.cells.len(), || {

@@ -16,6 +16,7 @@ mod ground;
 mod lists;
 mod machine;
 mod reach;
+mod relational;
 mod space;
 mod storage;
 mod symbolic;

@@ -35,6 +35,8 @@ impl Scalar {
 /// Each `NodeId` is a cell, or an unknown.
 #[derive(Clone, Debug)]
 pub enum Storage {
+    /// A truth value that is false in every reachable state.
+    Never,
     Scalar(Scalar, NodeId),
     /// A scalar, with one spare value for `None`.
     Nullable(Scalar, NodeId, Number),
@@ -143,6 +145,7 @@ impl Storage {
     pub fn encode(&self, model: &Model, value: &Value, put: &mut dyn FnMut(NodeId, Number)) {
         let items = value.items().unwrap_or_default();
         match self {
+            Storage::Never => {}
             Storage::Scalar(_, cell) => {
                 put(*cell, Scalar::of(value).map_or(Number::ZERO, |scalar| scalar.1))
             }
@@ -172,6 +175,7 @@ impl Storage {
     pub fn decode(&self, model: &Model, get: &dyn Fn(NodeId) -> Number) -> Value {
         let count = |cell: &NodeId| get(*cell).numerator() as usize;
         match self {
+            Storage::Never => Value::Bool(false),
             Storage::Nullable(_, cell, none) if get(*cell) == *none => Value::None,
             Storage::Scalar(kind, cell) | Storage::Nullable(kind, cell, _) => {
                 kind.value(get(*cell))

@@ -6,6 +6,7 @@ use polya_base::{Budget, Diagnostic, Limit, Number, index_type};
 use polya_model::{Advice, Expr, Model, State, Step, Stop, Value, VariableId};
 
 use crate::graph::{Bounds, CellId, Graph, Node, NodeId, Op};
+use crate::relational::Relational;
 use crate::storage::{Scalar, Storage, blank};
 use crate::symbolic::Executor;
 
@@ -60,7 +61,8 @@ impl From<Stop> for GroundError {
     }
 }
 
-/// Nothing in a Task depends on the start or the goal, so it can be asked many questions.
+/// A Task can be asked many questions. It holds for every start that makes no new entry of a table
+/// of truths true, and grounds itself again for any other.
 #[derive(Clone, Debug)]
 pub struct Task<'m> {
     /// The Model, with state added to remember the steps that `illegal` sequences need.
@@ -70,6 +72,9 @@ pub struct Task<'m> {
     pub(crate) storage: Vec<Storage>,
     /// The slot that each cell is part of.
     pub(crate) cell_slots: Vec<usize>,
+    pub(crate) relational: Relational,
+    /// How often it has been ground again.
+    pub(crate) edition: u32,
     pub graph: Graph,
     pub cells: Vec<Bounds>,
     pub actions: Vec<Action>,
@@ -87,6 +92,7 @@ pub struct Query {
     pub actions: Vec<ActionId>,
     /// The cells that it holds at one value.
     pub(crate) fixed: Vec<Option<Number>>,
+    edition: u32,
     pub estimate: Option<NodeId>,
     pub unmet_goals: NodeId,
     pub objections: NodeId,
@@ -100,6 +106,7 @@ impl Task<'_> {
         self.query(&starts, &goals, estimate.as_ref(), budget)
     }
 
+    /// If this has to ground again, earlier queries and their actions are void: see [`Task::holds`].
     pub fn query(
         &mut self,
         starts: &[State],
@@ -107,9 +114,16 @@ impl Task<'_> {
         estimate: Option<&Expr>,
         budget: &Budget,
     ) -> Result<Query, GroundError> {
+        self.widen(starts, budget)?;
         budget.afford(starts.len() * self.cells.len() * size_of::<Number>())?;
         let starts: Vec<_> = starts.iter().map(|start| self.encode(start)).collect();
-        let mut executor = Executor::new(&self.model, &mut self.graph, &self.storage, budget);
+        let mut executor = Executor::new(
+            &self.model,
+            &mut self.graph,
+            &self.storage,
+            &mut self.relational,
+            budget,
+        );
         let goal = executor.requirements(goals, true)?;
         let estimate = estimate.map(|estimate| executor.advice(estimate)).transpose()?.flatten();
         let mut objections = Vec::new();
@@ -130,11 +144,26 @@ impl Task<'_> {
             (self.graph.fold(Op::Add, unmet), self.graph.fold(Op::Add, objections));
         let (actions, fixed) =
             (crate::reach::reachable(self, &starts), vec![None; self.cells.len()]);
-        Ok(Query { starts, goal, actions, fixed, estimate, unmet_goals, objections })
+        Ok(Query {
+            starts,
+            goal,
+            actions,
+            fixed,
+            edition: self.edition,
+            estimate,
+            unmet_goals,
+            objections,
+        })
+    }
+
+    /// Whether the query still speaks of this Task's cells and actions.
+    pub fn holds(&self, query: &Query) -> bool {
+        query.edition == self.edition
     }
 
     /// Every node that the query uses, operands first.
     pub(crate) fn cone(&self, query: &Query) -> Vec<NodeId> {
+        assert!(self.holds(query), "the Task was ground again after this query");
         let actions = query.actions.iter().flat_map(|id| query.nodes(&self.actions[id.index()]));
         let rules = self.legality.iter().chain(&query.goal).map(|check| check.node());
         let advice = [query.estimate.unwrap_or(query.unmet_goals), query.objections];
@@ -167,7 +196,7 @@ impl Task<'_> {
     }
 
     /// The cells of a state that no step has led to.
-    pub fn encode(&self, state: &[Value]) -> Vec<Number> {
+    fn encode(&self, state: &[Value]) -> Vec<Number> {
         let mut cells: Vec<Number> = self.cells.iter().copied().map(blank).collect();
         let values =
             state[..self.visible_slots].iter().chain(&self.model.initial[self.visible_slots..]);
@@ -199,7 +228,9 @@ impl Task<'_> {
 
     /// Roughly the memory held.
     pub fn bytes(&self) -> usize {
-        self.graph.bytes() + self.actions.iter().map(Action::bytes).sum::<usize>()
+        self.graph.bytes()
+            + self.relational.bytes()
+            + self.actions.iter().map(Action::bytes).sum::<usize>()
     }
 }
 

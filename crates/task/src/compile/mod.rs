@@ -51,10 +51,9 @@ pub struct Compiled {
 
 impl Task<'_> {
     pub fn compile(&self, query: &Query, budget: &Budget) -> Result<Compiled, GroundError> {
-        let ids = &query.actions;
+        let (cone, ids) = (self.cone(query), &query.actions);
         let actions: Vec<&Action> = ids.iter().map(|id| &self.actions[id.index()]).collect();
         let estimate = query.estimate.unwrap_or(query.unmet_goals);
-        let cone = self.cone(query);
         budget.check()?;
         let steps = Steps::infer(self, query, &cone);
         let layout = Layout::new(&self.cells, &steps.cells, &query.fixed);

@@ -1,6 +1,7 @@
 //! The grounder: chooses each operator's arguments, and runs it symbolically for each choice.
 //!
-//! Arguments are pruned by *probing*: running the operator's requirements with some arguments
+//! Where requirements are about tables of truths, a join chooses the arguments: see
+//! [`crate::relational`]. Elsewhere they are pruned by *probing*: running the operator's requirements with some arguments
 //! unknown. A probe can only rule out choices for which the operator would be cancelled without
 //! an error, so pruning never changes the meaning.
 
@@ -8,12 +9,15 @@ mod sequence;
 mod sparse;
 mod subset;
 
+use std::borrow::Cow;
+
 use polya_base::{Budget, Diagnostic, Progress, count, limits};
 use polya_model::{
-    Advice, Domain, Expr, ExprKind, Interpreter, Model, Operator, OperatorId, Step, Value,
+    Advice, Domain, Expr, ExprKind, Interpreter, Model, Operator, OperatorId, State, Step, Value,
 };
 
 use crate::graph::{CellId, Graph, Node};
+use crate::relational::{Relation, Relational, Schema};
 use crate::storage::{Storage, run_of};
 use crate::symbolic::{Executor, Symbolic};
 use crate::{Action, GroundError, Task};
@@ -23,13 +27,51 @@ use sparse::Support;
 const FEW: usize = 32;
 
 impl<'m> Task<'m> {
+    /// Grounds what can be reached from the Model's own starts. A query may widen that.
     pub fn ground(original: &'m Model, budget: &Budget) -> Result<Task<'m>, GroundError> {
         let model = sequence::remember_steps(original, budget)?;
+        let mut seeds: Vec<bool> = model.initial.iter().map(|v| *v == Value::Bool(true)).collect();
+        for choice in &model.choices {
+            for (&slot, value) in choice.options.iter().flat_map(|own| choice.slots.iter().zip(own))
+            {
+                seeds[slot] |= *value == Value::Bool(true);
+            }
+        }
+        Task::ground_from(model, original.slots.len(), &seeds, budget)
+    }
+
+    /// Grounds again if one of the starts makes true an entry that was thought never to be.
+    pub(crate) fn widen(&mut self, starts: &[State], budget: &Budget) -> Result<(), GroundError> {
+        let known: Vec<bool> = self.storage.iter().map(|s| !matches!(s, Storage::Never)).collect();
+        let mut seeds = known.clone();
+        for (slot, value) in
+            starts.iter().flat_map(|start| start[..self.visible_slots].iter().enumerate())
+        {
+            seeds[slot] |= *value == Value::Bool(true);
+        }
+        if seeds != known {
+            let wider = Task::ground_from(self.model.clone(), self.visible_slots, &seeds, budget)?;
+            *self = Task { edition: self.edition + 1, ..wider };
+        }
+        Ok(())
+    }
+
+    fn ground_from(
+        model: Cow<'m, Model>,
+        visible_slots: usize,
+        seeds: &[bool],
+        budget: &Budget,
+    ) -> Result<Task<'m>, GroundError> {
+        let (mut relational, reach) = Relational::explore(&model, seeds, budget)?;
         let (mut graph, mut cells, mut cell_slots) = (Graph::default(), Vec::new(), Vec::new());
         let runs: Vec<_> =
             (0..model.types.len()).map(|ty| run_of(&model, polya_model::TypeId::new(ty))).collect();
         let mut storage = Vec::new();
         for (slot, domain) in model.slots.iter().enumerate() {
+            if reach.never[slot] {
+                storage.push(Storage::Never);
+                continue;
+            }
             let mut cell = |bounds| {
                 cells.push(bounds);
                 cell_slots.push(slot);
@@ -51,10 +93,10 @@ impl<'m> Task<'m> {
                 )
             })?);
         }
-        let mut executor = Executor::new(&model, &mut graph, &storage, budget);
+        let mut executor = Executor::new(&model, &mut graph, &storage, &mut relational, budget);
         let legality = executor.requirements(&model.illegal_states, false)?;
         let mut actions = Vec::new();
-        for (index, operator) in model.operators.iter().enumerate() {
+        for (index, (operator, rows)) in model.operators.iter().zip(reach.operators).enumerate() {
             let step = Step { operator: OperatorId::new(index), arguments: Vec::new() };
             let mut grounder = Grounder {
                 executor: &mut executor,
@@ -64,7 +106,11 @@ impl<'m> Task<'m> {
                 supports: Vec::new(),
                 actions: &mut actions,
             };
-            grounder.run().map_err(|error| match error {
+            let result = match rows {
+                Some((schema, rows)) => grounder.run_joined(&schema, &rows),
+                None => grounder.run(),
+            };
+            result.map_err(|error| match error {
                 GroundError::Limit(limit, _) => {
                     GroundError::Limit(limit, Some(operator.name.clone()))
                 }
@@ -72,7 +118,9 @@ impl<'m> Task<'m> {
             })?;
         }
         Ok(Task {
-            visible_slots: original.slots.len(),
+            visible_slots,
+            relational,
+            edition: 0,
             model,
             storage,
             cell_slots,
@@ -96,6 +144,13 @@ fn independent(interpreter: Interpreter<'_>, domain: &Domain<Expr>) -> Option<Do
     }
 }
 
+pub fn too_many_actions(operator: &Operator) -> GroundError {
+    let limit = count(limits::GROUND_OPERATORS as u64, "ground operator");
+    let message = format!("`{}` takes the space past {limit}", operator.name);
+    let help = "bound a set with `require len(s) <= n`, or split the operator into smaller steps";
+    GroundError::Invalid(Diagnostic::error(operator.span, message).help(help))
+}
+
 /// Grounds one operator.
 struct Grounder<'g, 'a> {
     executor: &'g mut Executor<'a>,
@@ -111,6 +166,23 @@ struct Grounder<'g, 'a> {
 impl Grounder<'_, '_> {
     fn interpreter(&self) -> Interpreter<'_> {
         Interpreter::new(self.executor.model, &self.executor.budget)
+    }
+
+    fn run_joined(&mut self, schema: &Schema, rows: &Relation) -> Result<(), GroundError> {
+        self.actions.reserve(rows.len() as usize);
+        for at in self.executor.relational.in_order(schema, rows) {
+            self.executor.spend(4)?;
+            let arguments = self.executor.relational.values(rows.row(at));
+            let step = Step { operator: self.step.operator, arguments };
+            let mut instantiator = self.executor.instantiator();
+            let action =
+                match schema.exact.then(|| instantiator.cost(schema, &step.arguments)).flatten() {
+                    Some(cost) => instantiator.action(schema, rows.row(at), step, cost)?,
+                    None => self.executor.action(&step)?,
+                };
+            self.emit(action)?;
+        }
+        Ok(())
     }
 
     fn run(&mut self) -> Result<(), GroundError> {
@@ -146,7 +218,8 @@ impl Grounder<'_, '_> {
     /// Tries each value for the next parameter.
     fn extend(&mut self) -> Result<(), GroundError> {
         let Some(parameter) = self.operator.parameters.get(self.step.arguments.len()) else {
-            return self.emit();
+            let action = self.executor.action(&self.step)?;
+            return self.emit(action);
         };
         let model = self.executor.model;
         let domain = self.interpreter().resolve(&parameter.domain, &self.step.arguments)?;
@@ -186,21 +259,12 @@ impl Grounder<'_, '_> {
         result
     }
 
-    fn emit(&mut self) -> Result<(), GroundError> {
-        let Some(mut action) = self.executor.action(&self.step)? else { return Ok(()) };
+    fn emit(&mut self, action: Option<Action>) -> Result<(), GroundError> {
+        let Some(mut action) = action else { return Ok(()) };
         if self.actions.len() == limits::GROUND_OPERATORS {
-            let message = format!(
-                "`{}` takes the space past {}",
-                self.operator.name,
-                count(limits::GROUND_OPERATORS as u64, "ground operator")
-            );
-            let help =
-                "bound a set with `require len(s) <= n`, or split the operator into smaller steps";
-            return Err(GroundError::Invalid(
-                Diagnostic::error(self.operator.span, message).help(help),
-            ));
+            return Err(too_many_actions(self.operator));
         }
-        action.rank = self.rank();
+        action.rank = self.rank(&action.step);
         self.executor.held += action.bytes();
         self.actions.push(action);
         if self.actions.len().is_multiple_of(1024) {
@@ -215,12 +279,10 @@ impl Grounder<'_, '_> {
     }
 
     /// What the advice about single steps says of this one.
-    fn rank(&self) -> i32 {
+    fn rank(&self, step: &Step) -> i32 {
         let matches = |sequence: &polya_model::Sequence| {
             i32::from(
-                self.interpreter()
-                    .ends_with(std::slice::from_ref(&self.step), sequence)
-                    .unwrap_or(false),
+                self.interpreter().ends_with(std::slice::from_ref(step), sequence).unwrap_or(false),
             )
         };
         let rank = |advice: &Advice| match advice {

@@ -36,6 +36,19 @@ impl Executor<'_> {
         if self.run.writes.is_empty() { &mut self.derived_before } else { &mut self.run.derived }
     }
 
+    /// A relational definition of the state before the step needs no symbolic execution.
+    pub(super) fn instantiated(
+        &mut self,
+        def: DefId,
+        arguments: &[Symbolic],
+    ) -> Result<Option<NodeId>> {
+        if !self.run.writes.is_empty() || !self.relational.is_exact(def) {
+            return Ok(None);
+        }
+        let known: Option<Vec<_>> = arguments.iter().map(|argument| self.known(argument)).collect();
+        Ok(known.map_or(Ok(None), |known| self.instantiator().call(def, &known))?)
+    }
+
     pub(super) fn derived(&mut self, def: DefId, arguments: &[Symbolic]) -> Result<NodeId> {
         if !self.instances().contains_key(&def) {
             let stratum = &self.model[def].stratum;

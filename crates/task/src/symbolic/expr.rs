@@ -49,7 +49,9 @@ impl Executor<'_> {
             }
             ExprKind::Call(def, arguments) => {
                 let arguments = self.each(arguments)?;
-                if self.model[*def].stratum.is_empty() {
+                if let Some(truth) = self.instantiated(*def, &arguments)? {
+                    Symbolic::truth(truth)
+                } else if self.model[*def].stratum.is_empty() {
                     self.inline(*def, arguments)?
                 } else {
                     Symbolic::truth(self.derived(*def, &arguments)?)

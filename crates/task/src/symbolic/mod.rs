@@ -21,6 +21,7 @@ use polya_model::{Expr, LocalId, Model};
 use rustc_hash::FxHashSet;
 
 use crate::graph::{FALSE, Graph, NodeId, TRUE};
+use crate::relational::{Instantiator, Relational};
 use crate::storage::{Scalar, Storage, run_of};
 use crate::{Check, GroundError};
 pub use table::{Lookup, Probe};
@@ -37,6 +38,7 @@ pub struct Executor<'a> {
     pub probe: Option<Probe>,
     /// Bytes that the caller holds beside the graph.
     pub held: usize,
+    pub relational: &'a mut Relational,
     storage: &'a [Storage],
     /// The value of each slot before the step.
     before: Vec<Symbolic>,
@@ -72,6 +74,7 @@ impl<'a> Executor<'a> {
         model: &'a Model,
         graph: &'a mut Graph,
         storage: &'a [Storage],
+        relational: &'a mut Relational,
         budget: &Budget,
     ) -> Self {
         let runs =
@@ -84,6 +87,7 @@ impl<'a> Executor<'a> {
             runs,
             probe: None,
             held: 0,
+            relational,
             storage,
             before,
             tables,
@@ -93,6 +97,10 @@ impl<'a> Executor<'a> {
         };
         executor.before = storage.iter().map(|storage| executor.load(storage)).collect();
         executor
+    }
+
+    pub fn instantiator(&mut self) -> Instantiator<'_> {
+        self.relational.instantiator(self.model, self.graph, self.storage, &self.budget)
     }
 
     fn begin(&mut self, arguments: Vec<Symbolic>) {

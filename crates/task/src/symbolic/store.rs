@@ -10,6 +10,7 @@ use crate::storage::{Storage, blank};
 impl Executor<'_> {
     pub(super) fn load(&mut self, storage: &Storage) -> Symbolic {
         match storage {
+            Storage::Never => Symbolic::truth(FALSE),
             Storage::Scalar(kind, cell) => Symbolic::Scalar(*kind, *cell),
             Storage::Nullable(kind, cell, none) => Symbolic::Optional(
                 self.graph.with(Op::Equal, *cell, *none),
@@ -115,6 +116,7 @@ impl Executor<'_> {
             }
         };
         match storage {
+            Storage::Never => {}
             Storage::Scalar(_, cell) => assign(self, *cell, inner.node()),
             Storage::Nullable(_, cell, spare) => {
                 let spare = self.graph.constant(*spare);

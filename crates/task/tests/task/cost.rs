@@ -97,7 +97,7 @@ fn a_run_of_ifs_stays_linear() {
         let ifs =
             (1..=count).map(|n| format!("if on[{n}] {{ x = x * 2 % 7 }} else {{ x += {n} }}\n"));
         let model = model(&format!(
-            "state on[1..{count}]: bool = False
+            "state on[1..{count}]: bool = True
              state x: int = 0
              operator run() {{ {} }}
              goal x == 1",

@@ -4,6 +4,7 @@ mod cost;
 mod form;
 #[path = "../../../search/tests/random/generate/mod.rs"]
 mod generate;
+mod joins;
 mod numbers;
 mod relational;
 

@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 
-const OBJECTS: [&str; 4] = ["A", "B", "C", "D"];
-/// Each type is a run of the objects. A table's keys are all of the first.
+const OBJECTS: [&str; 8] = ["A", "B", "C", "D", "E", "F", "G", "H"];
+/// Each type is a run of the objects. A table's keys are all of the first, which is at times longer.
 const TYPES: [(&str, usize, usize); 3] = [("All", 0, 4), ("Low", 0, 2), ("High", 1, 4)];
 const GIVENS: [(&str, usize); 2] = [("fixed", 1), ("link", 2)];
 const STATES: [(&str, usize); 5] = [("flag", 0), ("at", 1), ("held", 1), ("on", 2), ("near", 2)];
@@ -28,7 +28,7 @@ impl Writer {
     fn term(&mut self) -> String {
         match self.locals > 0 && self.chance(88) {
             true => format!("v{}", self.random.usize(..self.locals)),
-            false => self.pick(&OBJECTS).into(),
+            false => self.pick(&OBJECTS[..4]).into(),
         }
     }
 
@@ -149,9 +149,12 @@ pub fn space(seed: u64) -> String {
         format!("type {name} = [{}]", OBJECTS[first..end].join(", "))
     };
     let mut lines: Vec<String> = TYPES.map(declare).into();
+    if writer.chance(30) {
+        lines[0] = declare(("All", 0, OBJECTS.len()));
+    }
     lines.extend(GIVENS.map(|table| writer.table("given", table, 3 * table.1)));
     for table in STATES {
-        let entries = writer.pick(&[0, 1, 1, 1, 2]);
+        let entries = writer.pick(&[0, 1, 1, 1, 1, 2, 4]);
         lines.push(writer.table("state", table, entries));
     }
     lines.push("given length[All, All]: int? = None".into());
