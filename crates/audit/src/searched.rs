@@ -62,5 +62,5 @@ pub fn trial(model: &Model, budget: &Budget) -> Result<Solution, Limit> {
 
 /// The same with a lower cap, for instances that are of use only if they are small.
 pub fn small_trial(model: &Model, budget: &Budget) -> Result<Solution, Limit> {
-    trial(model, &budget.clone().with_work(TRIAL_WORK / 10))
+    trial(model, &budget.clone().with_work(TRIAL_WORK / 10).with_memory(TRIAL_BYTES / 8))
 }

@@ -66,7 +66,8 @@ pub fn unsolvable_core(
         None => whole_goal(model, &rules, budget),
     };
     budget.check()?;
-    Ok(Some(Core { text: in_words(&core, all_fail_below), ..core }))
+    let goals = rules.parts.iter().filter(|part| part.kind == ClauseKind::Goal).count();
+    Ok(Some(Core { text: in_words(&core, goals, all_fail_below), ..core }))
 }
 
 fn whole_goal(model: &Model, rules: &Rules, budget: &Budget) -> Core {
@@ -78,7 +79,7 @@ fn whole_goal(model: &Model, rules: &Rules, budget: &Budget) -> Core {
     Core { smallest: parts.len() == 1, parts, others, whole_goal: true, steps, text }
 }
 
-fn in_words(core: &Core, all_fail_below: usize) -> String {
+fn in_words(core: &Core, goals: usize, all_fail_below: usize) -> String {
     const LISTED: usize = 4;
     let list = |parts: &[Part]| {
         let more = parts.len().saturating_sub(LISTED);
@@ -92,7 +93,10 @@ fn in_words(core: &Core, all_fail_below: usize) -> String {
         } else {
             "No rule was found whose removal helps"
         };
-        return format!("{tried}: the steps on offer cannot reach {parts}.");
+        // One part of several may well be reached, only not together with the rest.
+        let goal =
+            if goals == 1 && !parts.is_empty() { &parts } else { "all parts of the goal at once" };
+        return format!("{tried}: the steps on offer cannot reach {goal}.");
     }
     let plan = match core.steps.len() {
         0 => "the problem is solved at the start".into(),

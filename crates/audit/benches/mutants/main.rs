@@ -9,6 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use polya_model::Model;
 use serde_json::Value;
 
 /// For `check` alone, which would otherwise explore an endless mutant for ten seconds.
@@ -44,6 +45,11 @@ fn spaces(folders: &[String]) -> Vec<PathBuf> {
     let entries = folders.iter().flat_map(|folder| std::fs::read_dir(folder).expect("a folder"));
     let mut paths: Vec<PathBuf> = entries.map(|entry| entry.expect("an entry").path()).collect();
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "space"));
+    // The oracle knows one level only.
+    paths.retain(|path| {
+        let text = std::fs::read_to_string(path).expect("a text file");
+        !mutate::models(&text).expect("a sound space").iter().any(Model::is_hierarchical)
+    });
     paths.sort();
     paths
 }

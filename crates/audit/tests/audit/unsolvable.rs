@@ -45,6 +45,20 @@ fn the_whole_goal_is_the_last_resort() {
 }
 
 #[test]
+fn a_part_that_can_be_reached_alone_is_not_called_unreachable() {
+    let core = core(
+        "problem p { state a: 0..1 = 0; state b: 0..1 = 1; operator swap() { a, b = b, a }
+           goal a == 2 or a == 1; goal b == 1 }",
+    )
+    .unwrap();
+    assert_eq!((core.parts[0].text.as_str(), core.steps.len()), ("the goal `b == 1`", 1));
+    let stuck = self::core(
+        "problem p { state a: 0..1 = 0; operator set() { a = 1 }; goal a > 1; goal a < 2 }",
+    );
+    mentions(&stuck.unwrap().text, "all parts of the goal at once");
+}
+
+#[test]
 fn a_goal_is_split_into_its_elements() {
     let core = core(
         "problem p { type K = [a, b, c]; state on[K]: bool = False
