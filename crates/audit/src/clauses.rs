@@ -114,9 +114,14 @@ struct Pass<'a> {
 }
 
 impl Pass<'_> {
-    /// Visits all that might run were no requirement to cancel, and says whether none need.
+    /// Visits every statement that might run, even past a false requirement, and says whether
+    /// all the requirements might hold.
     fn block(&mut self, body: &[Statement]) -> bool {
-        body.iter().fold(true, |passes, statement| deep(|| self.statement(statement)) && passes)
+        let mut passes = true;
+        for statement in body {
+            passes &= deep(|| self.statement(statement));
+        }
+        passes
     }
 
     fn statement(&mut self, statement: &Statement) -> bool {
