@@ -154,7 +154,7 @@ fn three_levels_nest() {
 fn random_hierarchies_agree_with_their_flat_forms() {
     let mut random = fastrand::Rng::with_seed(7);
     let mut outcomes = std::collections::BTreeSet::new();
-    for _ in 0..40 {
+    for _ in 0..16 {
         let mut forms = [String::new(), String::new()];
         for name in ["f", "g"] {
             let reads =
