@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use rmcp::ErrorData;
 use rmcp::model::{CallToolResult, ProgressNotificationParam};
+use serde_json::Value;
 
 use super::{Context, Reply, Server};
 use crate::{Options, Progress, Report, Status, Step};
@@ -114,7 +115,18 @@ fn shorten(steps: &mut Vec<Step>, room: &mut usize) -> bool {
     false
 }
 
-pub fn result(mut report: Report) -> Reply<CallToolResult> {
+/// A text is named as if it lay in the first folder, for the sake of its `use`. That is no place
+/// to send a reader, so the folder is left out again.
+fn hide_folder(json: &mut Value, start_of_name: &str) {
+    match json {
+        Value::String(text) => *text = text.replace(start_of_name, "<"),
+        Value::Array(all) => all.iter_mut().for_each(|each| hide_folder(each, start_of_name)),
+        Value::Object(all) => all.values_mut().for_each(|each| hide_folder(each, start_of_name)),
+        _ => {}
+    }
+}
+
+pub fn result(server: &Server, mut report: Report) -> Reply<CallToolResult> {
     for flag in ["--problem", "--time-limit", "--memory-limit", "--any"] {
         let argument = format!("`{}`", flag[2..].replace('-', "_"));
         report.message = report.message.replace(flag, &argument);
@@ -125,7 +137,10 @@ pub fn result(mut report: Report) -> Reply<CallToolResult> {
     if report.plan.take_if(|plan| plan.len() > STEPS_IN_BRIEF).is_some() {
         report.message += " The plan is too long to give here; `polya solve` prints it whole.";
     }
-    let json = serde_json::to_value(&report).map_err(internal)?;
+    let mut json = serde_json::to_value(&report).map_err(internal)?;
+    if let Some(root) = server.roots.first() {
+        hide_folder(&mut json, &root.join("<").display().to_string());
+    }
     Ok(match report.status {
         Status::Error => CallToolResult::structured_error(json),
         _ => CallToolResult::structured(json),

@@ -120,7 +120,7 @@ impl ServerHandler for Server {
             Ok(call) => call.run(self, &context).await?,
             Err(message) => Report::error(message),
         };
-        call::result(report).map(Into::into)
+        call::result(self, report).map(Into::into)
     }
 
     async fn list_resources(&self, _: Page, _: Context) -> Reply<ListResourcesResult> {

@@ -146,6 +146,8 @@ fn files_are_read_only_inside_the_roots() {
     client.call("solve", json!({"path": "a.space"}), "solved");
     client.call("solve", json!({"path": folder.path("in/a.space")}), "solved");
     client.call("solve", json!({"space": uses("up.space")}), "solved");
+    let unknown = client.call("solve", json!({"space": uses("down.space")}), "error");
+    assert_eq!(unknown["diagnostics"][0]["file"], "<space>");
     #[cfg(unix)]
     std::os::unix::fs::symlink(folder.path("b.space"), folder.path("in/link.space")).unwrap();
     for (tool, arguments) in [
