@@ -18,8 +18,9 @@ fn every_shipped_space_passes_its_own_tests() {
                 report["tests"].as_array().is_some_and(|tests| !tests.is_empty()),
                 "{space:?} has no tests"
             );
-            let is_for_users = !shipped.contains("tests");
-            assert!(!is_for_users || report["diagnostics"] == json!([]), "{space:?}: {report:#}");
+            // Its machines are too small for the pairs that it keeps apart, so that rule is idle.
+            let warnings = usize::from(space.ends_with("vm-rebalance.space"));
+            assert_eq!(report["diagnostics"].as_array().unwrap().len(), warnings, "{report:#}");
         }
     }
 }
