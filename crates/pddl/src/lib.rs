@@ -5,8 +5,10 @@
 //!
 //! Internal to polya: nothing here is a stable interface.
 
+mod export;
 mod lifted;
 mod lower;
+mod names;
 mod notes;
 mod parse;
 mod plan;
@@ -15,6 +17,8 @@ mod tree;
 use polya_base::{Budget, Diagnostic, FileId, Limit, Sources};
 use polya_model::Model;
 
+pub use export::{Export, Refusal, export};
+pub use names::rename_for_notation;
 use notes::Notes;
 pub use plan::read_plan;
 pub use tree::is_pddl;

@@ -1,6 +1,6 @@
 //! The initial state, the goal and the metric.
 
-use polya_base::Number;
+use polya_base::{Number, closest};
 use polya_model::Function;
 
 use super::numeric::is_numeral;
@@ -97,6 +97,13 @@ impl<'a> Parser<'a, '_> {
 
     fn initial_value(&mut self, node: &Node<'a>) -> Option<()> {
         let [target, value] = self.operands(node)?;
+        if let Some(name) = target.head().and_then(Node::name)
+            && self.is_foreign(name)
+        {
+            let message = format!("the domain has no function called `{name}`");
+            self.notes.warn(target.span, message, "its value is ignored");
+            return Some(());
+        }
         let (atom, number) = (self.atom(target, true), self.numeric(value));
         let (atom, number) = (atom?, number?.evaluate(&|_| None));
         let Some(number) = number else {
@@ -116,7 +123,13 @@ impl<'a> Parser<'a, '_> {
         }
     }
 
-    fn metric(&mut self, section: &Section<'a, '_>) -> Option<Metric> {
+    /// Whether `name` is nothing like any name that the domain declares.
+fn is_foreign(&self, name: &'a str) -> bool {
+let names = self.task.symbols.iter().map(|symbol| symbol.name);
+self.symbol(name, true).is_none() && Word(name) != Word("total-cost") && closest(name, names).is_none()
+}
+
+fn metric(&mut self, section: &Section<'a, '_>) -> Option<Metric> {
         let span = section.span;
         let (maximise, value) = match section.items {
             [way, value] if way.is("minimize") || way.is("minimise") => (false, value),
