@@ -20,7 +20,9 @@ impl Namer {
 
     /// `wish` in ASCII letters, digits and separators, with a letter first.
     pub fn spell(&self, wish: &str) -> String {
-        let words = wish.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| !word.is_empty());
+        let words = wish
+            .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+            .filter(|word| !word.is_empty());
         let name = words.collect::<Vec<_>>().join(self.separator.encode_utf8(&mut [0; 4]));
         if name.starts_with(|c: char| c.is_ascii_alphabetic()) { name } else { format!("x{name}") }
     }
@@ -64,7 +66,10 @@ pub fn rename_for_notation(model: &mut Model) {
     let locals = Namer::new('_', NOTATION);
     for operator in &mut model.operators {
         operator.name = operators.fresh(&operator.name);
-        operator.parameters.iter_mut().for_each(|parameter| rename_local(&mut parameter.name, &locals));
+        operator
+            .parameters
+            .iter_mut()
+            .for_each(|parameter| rename_local(&mut parameter.name, &locals));
         rename_in_statements(&mut operator.body, &locals);
     }
     for def in &mut model.defs {
@@ -100,7 +105,9 @@ fn rename_in_statements(body: &mut [Statement], namer: &Namer) {
 /// In PDDL, a quantifier stands only among connectives.
 fn rename_in(condition: &mut Expr, namer: &Namer) {
     match &mut condition.kind {
-        ExprKind::And(parts) | ExprKind::Or(parts) => parts.iter_mut().for_each(|part| rename_in(part, namer)),
+        ExprKind::And(parts) | ExprKind::Or(parts) => {
+            parts.iter_mut().for_each(|part| rename_in(part, namer))
+        }
         ExprKind::Comprehension(inner) if matches!(inner.gather, Gather::Any | Gather::All) => {
             for clause in &mut inner.clauses {
                 if let Clause::For(Pattern::Name(_, name), _) = clause {

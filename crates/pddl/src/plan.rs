@@ -56,7 +56,7 @@ fn steps_of(line: &str) -> impl Iterator<Item = &str> {
             })
         })
         .map(|step| step.split('[').next().unwrap_or("").trim_end())
-        .filter(|step| !step.is_empty() && *step != ")")
+        .filter(|step| !step.trim_matches(['(', ')', ' ']).is_empty())
 }
 
 /// The cheapest meaning that applies in `state`, which moves on; or else the first.

@@ -13,6 +13,7 @@ mod focus;
 pub mod form;
 mod graph;
 mod ground;
+mod inspect;
 mod lists;
 mod machine;
 mod reach;

@@ -30,11 +30,13 @@ pub struct Var {
     /// Whether an atom that holds for just one value always goes with it. A wider type then does
     /// no harm.
     pub is_witness: bool,
+    /// That atom, if it gives the value of an entry of the state.
+    pub entry: Option<Atom>,
 }
 
 pub struct Symbol {
     pub name: String,
-    
+
     pub is_function: bool,
     /// What it stands for, if the name does not say.
     pub remark: Option<String>,
@@ -98,7 +100,7 @@ impl std::ops::Index<VarId> for Draft {
 
 impl Draft {
     pub fn var(&mut self, name: &str, values: Values, is_witness: bool) -> VarId {
-        self.vars.push(Var { name: name.into(), values, is_witness });
+        self.vars.push(Var { name: name.into(), values, is_witness, entry: None });
         VarId::new(self.vars.len() - 1)
     }
 
@@ -126,8 +128,23 @@ impl Draft {
                 None => kept.push(var),
             }
         }
-        kept.retain(|&var| body.mentions(var));
-        if kept.is_empty() { body } else { Formula::Exists(kept, body.into()) }
+        let mut parts = body.into_conjuncts();
+        // An entry of the state always has some value.
+        for &var in kept.iter().rev() {
+            let mut uses = (0..parts.len()).filter(|&at| parts[at].mentions(var));
+            if let (Some(at), None) = (uses.next(), uses.next())
+                && matches!(&parts[at], Formula::Atom(atom) if self[var].entry.as_ref() == Some(atom))
+            {
+                parts.remove(at);
+            }
+        }
+        kept.retain(|&var| parts.iter().any(|part| part.mentions(var)));
+        let (inside, mut outside): (Vec<_>, Vec<_>) =
+            parts.into_iter().partition(|part| kept.iter().any(|&var| part.mentions(var)));
+        if !kept.is_empty() {
+            outside.push(Formula::Exists(kept, Formula::all(inside).into()));
+        }
+        Formula::all(outside)
     }
 
     pub fn forall(&self, vars: &[VarId], body: Formula) -> Formula {
@@ -154,7 +171,8 @@ impl Draft {
             shared = start.iter().filter(|fact| shared.contains(fact)).collect();
         }
         let initial = starts.iter().take(1).flatten();
-        self.facts.extend(initial.filter(|fact| shared.contains(fact) || fact.2.is_some()).cloned());
+        self.facts
+            .extend(initial.filter(|fact| shared.contains(fact) || fact.2.is_some()).cloned());
         if starts.len() == 1 {
             return;
         }
@@ -166,7 +184,8 @@ impl Draft {
         }
         for (at, start) in starts.iter().enumerate() {
             let set = |(symbol, values, number): &Fact| {
-                let change = number.map_or(Change::Set(true), |n| Change::Assign(Quantity::Constant(n)));
+                let change =
+                    number.map_or(Change::Set(true), |n| Change::Assign(Quantity::Constant(n)));
                 Effect::plain(ground(*symbol, values), change)
             };
             let own = start.iter().filter(|fact| !shared.contains(fact)).map(set);

@@ -1,5 +1,7 @@
 //! PDDL's conditions and numeric expressions, simplified as they are built.
 
+use std::cmp::Ordering;
+
 use polya_base::{Number, index_type};
 use polya_model::{Comparison, Value};
 
@@ -32,7 +34,7 @@ pub enum Formula {
     Atom(Atom),
     Same(Term, Term),
     /// With `=` or one of the four orderings.
-    Compare(Comparison, Quantity, Quantity),
+    Compare(&'static str, Quantity, Quantity),
     /// Never round a junction or an ordering.
     Not(Box<Formula>),
     All(Vec<Formula>),
@@ -51,7 +53,9 @@ impl Quantity {
             ('-', Constant(a), Constant(b)) => a.checked_sub(*b),
             ('*', Constant(a), Constant(b)) => a.checked_mul(*b),
             ('/', Constant(a), Constant(b)) => a.checked_div(*b),
-            ('+' | '-', _, Constant(Number::ZERO)) | ('*' | '/', _, Constant(Number::ONE)) => return left,
+            ('+' | '-', _, Constant(Number::ZERO)) | ('*' | '/', _, Constant(Number::ONE)) => {
+                return left;
+            }
             ('+', Constant(Number::ZERO), _) | ('*', Constant(Number::ONE), _) => return right,
             ('-', ..) if left == right => Some(Number::ZERO),
             _ => None,
@@ -60,7 +64,11 @@ impl Quantity {
     }
 
     pub fn size(&self) -> usize {
-        if let Quantity::Binary(_, sides) = self { 1 + sides[0].size() + sides[1].size() } else { 1 }
+        if let Quantity::Binary(_, sides) = self {
+            1 + sides[0].size() + sides[1].size()
+        } else {
+            1
+        }
     }
 
     pub fn atoms(&self, visit: &mut dyn FnMut(&Atom)) {
@@ -72,20 +80,23 @@ impl Quantity {
     }
 
     pub fn mentions(&self, var: VarId) -> bool {
-let mut found = false;
-self.atoms(&mut |atom| found |= atom.terms.contains(&Term::Var(var)));
-found
-}
+        let mut found = false;
+        self.atoms(&mut |atom| found |= atom.terms.contains(&Term::Var(var)));
+        found
+    }
 
-/// If this is `old` plus or minus something: the sign, and that.
-pub fn step_from(&self, old: &Quantity) -> Option<(char, &Quantity)> {
-match self {
-Quantity::Binary(sign @ ('+' | '-'), sides) if sides[0] == *old => Some((*sign, &sides[1])),
-_ => None,
-}
-}
+    /// If this is `old` plus or minus something: the sign, and that.
+    pub fn step_from(&self, old: &Quantity) -> Option<(char, &Quantity)> {
+        match self {
+            Quantity::Binary(sign @ ('+' | '-'), sides) if sides[0] == *old => {
+                Some((*sign, &sides[1]))
+            }
+            _ => None,
+        }
+    }
 
-fn replace(&mut self, var: VarId, term: &Term) { match self {
+    fn replace(&mut self, var: VarId, term: &Term) {
+        match self {
             Quantity::Constant(_) => {}
             Quantity::Read(atom) => atom.terms.iter_mut().for_each(|own| own.replace(var, term)),
             Quantity::Binary(_, sides) => sides.iter_mut().for_each(|side| side.replace(var, term)),
@@ -105,15 +116,14 @@ impl std::ops::Not for Formula {
     type Output = Formula;
 
     fn not(self) -> Formula {
-        use Comparison::*;
         match self {
             Formula::Not(inner) => *inner,
             Formula::All(parts) => Formula::Any(parts.into_iter().map(|part| !part).collect()),
             Formula::Any(parts) => Formula::All(parts.into_iter().map(|part| !part).collect()),
-            Formula::Compare(Less, a, b) => Formula::Compare(GreaterEqual, a, b),
-            Formula::Compare(LessEqual, a, b) => Formula::Compare(Greater, a, b),
-            Formula::Compare(Greater, a, b) => Formula::Compare(LessEqual, a, b),
-            Formula::Compare(GreaterEqual, a, b) => Formula::Compare(Less, a, b),
+            Formula::Compare("<", a, b) => Formula::Compare(">=", a, b),
+            Formula::Compare("<=", a, b) => Formula::Compare(">", a, b),
+            Formula::Compare(">", a, b) => Formula::Compare("<=", a, b),
+            Formula::Compare(">=", a, b) => Formula::Compare("<", a, b),
             other => Formula::Not(other.into()),
         }
     }
@@ -136,21 +146,19 @@ impl Formula {
     }
 
     pub fn compare(relation: Comparison, left: Quantity, right: Quantity) -> Formula {
-        let order = match (&left, &right) {
-            _ if relation == Comparison::NotEqual => {
-                return !Formula::compare(Comparison::Equal, left, right);
-            }
-            (Quantity::Constant(a), Quantity::Constant(b)) => a.cmp(b),
-            _ if left == right => std::cmp::Ordering::Equal,
-            _ => return Formula::Compare(relation, left, right),
+        let (symbol, holds): (_, fn(Ordering) -> bool) = match relation {
+            Comparison::NotEqual => return !Formula::compare(Comparison::Equal, left, right),
+            Comparison::Less => ("<", Ordering::is_lt),
+            Comparison::LessEqual => ("<=", Ordering::is_le),
+            Comparison::Greater => (">", Ordering::is_gt),
+            Comparison::GreaterEqual => (">=", Ordering::is_ge),
+            _ => ("=", Ordering::is_eq),
         };
-        Formula::from(match relation {
-            Comparison::Less => order.is_lt(),
-            Comparison::LessEqual => order.is_le(),
-            Comparison::Greater => order.is_gt(),
-            Comparison::GreaterEqual => order.is_ge(),
-            _ => order.is_eq(),
-        })
+        match (&left, &right) {
+            (Quantity::Constant(a), Quantity::Constant(b)) => holds(a.cmp(b)).into(),
+            _ if left == right => holds(Ordering::Equal).into(),
+            _ => Formula::Compare(symbol, left, right),
+        }
     }
 
     pub fn all(parts: impl IntoIterator<Item = Formula>) -> Formula {
@@ -204,7 +212,7 @@ impl Formula {
             }
             Formula::Compare(relation, mut left, mut right) => {
                 [&mut left, &mut right].into_iter().for_each(|side| side.replace(var, term));
-                Formula::compare(relation, left, right)
+                Formula::Compare(relation, left, right)
             }
             Formula::Not(inner) => !inner.replace(var, term),
             Formula::All(parts) => Formula::all(each(parts)),
@@ -219,7 +227,9 @@ impl Formula {
             Formula::Atom(_) | Formula::Same(..) => 1,
             Formula::Compare(_, left, right) => left.size() + right.size(),
             Formula::Not(inner) | Formula::Exists(_, inner) => inner.size(),
-            Formula::All(parts) | Formula::Any(parts) => 1 + parts.iter().map(Formula::size).sum::<usize>(),
+            Formula::All(parts) | Formula::Any(parts) => {
+                1 + parts.iter().map(Formula::size).sum::<usize>()
+            }
         }
     }
 
@@ -234,7 +244,9 @@ impl Formula {
                 }
             }
             Formula::Not(inner) | Formula::Exists(_, inner) => inner.terms(visit),
-            Formula::All(parts) | Formula::Any(parts) => parts.iter().for_each(|part| part.terms(visit)),
+            Formula::All(parts) | Formula::Any(parts) => {
+                parts.iter().for_each(|part| part.terms(visit))
+            }
         }
     }
 

@@ -57,8 +57,10 @@ pub fn draft(model: &Model, budget: &Budget) -> Result<Draft, Refusal> {
     });
     let cone = task.graph.cone(rules.chain(bodies));
     let (cases, derived, named) = Default::default();
-    let mut grounder = Grounder { task, draft: Draft::default(), cells: Vec::new(), cases, derived, named };
-    for (at, range) in ranges::of_cells(task, &cone, &query.starts, budget)?.into_iter().enumerate() {
+    let mut grounder =
+        Grounder { task, draft: Draft::default(), cells: Vec::new(), cases, derived, named };
+    for (at, range) in ranges::of_cells(task, &cone, &query.starts, budget)?.into_iter().enumerate()
+    {
         let encoding = grounder.encoding(CellId::new(at), range, &query.starts);
         grounder.cells.push(encoding);
     }
@@ -70,11 +72,16 @@ pub fn draft(model: &Model, budget: &Budget) -> Result<Draft, Refusal> {
     let lacks = |span: Span| {
         move |what| {
             let help = "give the numbers involved small ranges, or use only `+`, `-`, `*` and `/`";
-            Refusal::Inexpressible(Diagnostic::error(span, format!("PDDL cannot express this: it needs {what}")).help(help))
+            Refusal::Inexpressible(
+                Diagnostic::error(span, format!("PDDL cannot express this: it needs {what}"))
+                    .help(help),
+            )
         }
     };
     let goal = model.goals.first().map_or(Span::default(), |goal| goal.span);
-    grounder.axioms().map_err(lacks(model.defs.iter().find(|def| !def.stratum.is_empty()).map_or(goal, |def| def.body.span)))?;
+    grounder.axioms().map_err(lacks(
+        model.defs.iter().find(|def| !def.stratum.is_empty()).map_or(goal, |def| def.body.span),
+    ))?;
     let rule = model.illegal_states.first().map_or(goal, |rule| rule.span);
     let legal = grounder.checks(&task.legality).map_err(lacks(rule))?;
     let legal = grounder.name(legal);
@@ -85,7 +92,9 @@ pub fn draft(model: &Model, budget: &Budget) -> Result<Draft, Refusal> {
         grounder.action(model, id, &legal).map_err(lacks(model[task.step(id).operator].span))?;
     }
     let starts = query.starts.iter().map(|start| grounder.facts(start)).collect::<Option<_>>();
-    grounder.draft.start_from(starts.ok_or("a fraction in the initial state").map_err(lacks(goal))?);
+    grounder
+        .draft
+        .start_from(starts.ok_or("a fraction in the initial state").map_err(lacks(goal))?);
     Ok(grounder.draft)
 }
 
@@ -102,7 +111,10 @@ impl Grounder<'_, '_> {
                 Encoding::Choice(self.draft.symbol(&name, false), values)
             }
             None => {
-                let awkward = starts.iter().map(|start| start[cell.index()]).filter(|n| n.decimal().is_none());
+                let awkward = starts
+                    .iter()
+                    .map(|start| start[cell.index()])
+                    .filter(|n| n.decimal().is_none());
                 let step = awkward.fold(Some(Number::ONE), |step, number| step?.gcd(number));
                 let scale = step.and_then(|step| Number::ONE.checked_div(step));
                 Encoding::Number(self.draft.symbol(&name, true), scale.unwrap_or(Number::ONE))
@@ -117,9 +129,11 @@ impl Grounder<'_, '_> {
                 Encoding::Constant(_) => None,
                 Encoding::Truth(symbol) => (!value.is_zero()).then(|| (*symbol, Vec::new(), None)),
                 Encoding::Choice(symbol, _) => Some((*symbol, vec![Value::Number(value)], None)),
-                Encoding::Number(symbol, scale) => {
-                    Some((*symbol, Vec::new(), Some(value.checked_mul(*scale).filter(|n| n.decimal().is_some())?)))
-                }
+                Encoding::Number(symbol, scale) => Some((
+                    *symbol,
+                    Vec::new(),
+                    Some(value.checked_mul(*scale).filter(|n| n.decimal().is_some())?),
+                )),
             });
         }
         Some(facts)
@@ -129,7 +143,9 @@ impl Grounder<'_, '_> {
     fn name(&mut self, formula: Formula) -> Formula {
         // A name for a part of a recursion could put it under a negation.
         let mut recurses = false;
-        formula.terms(&mut |symbol, _| recurses |= self.derived.iter().any(|atom| Some(atom.1) == symbol));
+        formula.terms(&mut |symbol, _| {
+            recurses |= self.derived.iter().any(|atom| Some(atom.1) == symbol)
+        });
         if formula.size() <= INLINE || recurses {
             return formula;
         }
@@ -172,7 +188,11 @@ impl Grounder<'_, '_> {
         if *when == FALSE {
             return Ok(Vec::new());
         }
-        Ok(self.cases[&node].clone()?.into_iter().map(|(value, own)| (value, when.and(&own))).collect())
+        Ok(self.cases[&node]
+            .clone()?
+            .into_iter()
+            .map(|(value, own)| (value, when.and(&own)))
+            .collect())
     }
 
     fn split(&mut self, node: NodeId) -> Cases {
@@ -183,13 +203,16 @@ impl Grounder<'_, '_> {
                 Encoding::Truth(symbol) => self.of_truth(Formula::Atom(ground(*symbol, &[]))),
                 Encoding::Choice(symbol, values) => Ok((values.iter())
                     .filter_map(|value| match value {
-                        Value::Number(n) => Some((whole(*n), Formula::Atom(ground(*symbol, &[Value::Number(*n)])))),
+                        Value::Number(n) => {
+                            Some((whole(*n), Formula::Atom(ground(*symbol, &[Value::Number(*n)]))))
+                        }
                         _ => None,
                     })
                     .collect()),
-                Encoding::Number(symbol, scale) => {
-                    Ok(vec![(Quantity::binary('/', Quantity::Read(ground(*symbol, &[])), whole(*scale)), TRUE)])
-                }
+                Encoding::Number(symbol, scale) => Ok(vec![(
+                    Quantity::binary('/', Quantity::Read(ground(*symbol, &[])), whole(*scale)),
+                    TRUE,
+                )]),
             },
             Node::Derived { .. } => {
                 let symbol = self.draft.symbol("derived", false);
@@ -201,7 +224,9 @@ impl Grounder<'_, '_> {
                 first if first == FALSE => self.of_truth(first),
                 first => self.of_truth(first.and(&self.truth(b)?)),
             },
-            Node::Binary(Op::Or, a, b) => self.of_truth(Formula::any([self.truth(a)?, self.truth(b)?])),
+            Node::Binary(Op::Or, a, b) => {
+                self.of_truth(Formula::any([self.truth(a)?, self.truth(b)?]))
+            }
             Node::Binary(op, a, b) => self.binary(op, a, b),
             Node::IfElse(condition, yes, no) => {
                 let condition = self.truth(condition)?;
@@ -214,8 +239,16 @@ impl Grounder<'_, '_> {
                         let [from, to] = [at, at + 1].map(|bound| whole(bound.into()));
                         Formula::all([
                             when,
-                            if at == 0 { TRUE } else { Formula::compare(Comparison::GreaterEqual, value.clone(), from) },
-                            if at + 1 == options.len() { TRUE } else { Formula::compare(Comparison::Less, value, to) },
+                            if at == 0 {
+                                TRUE
+                            } else {
+                                Formula::compare(Comparison::GreaterEqual, value.clone(), from)
+                            },
+                            if at + 1 == options.len() {
+                                TRUE
+                            } else {
+                                Formula::compare(Comparison::Less, value, to)
+                            },
                         ])
                     };
                     let picked = Formula::any(self.cases[&index].clone()?.into_iter().map(picks));
@@ -234,7 +267,9 @@ impl Grounder<'_, '_> {
         }
         let bounds = |node| self.task.graph.bounds(node);
         let mut cases = Vec::new();
-        for ((a, first), (b, second)) in lefts.iter().flat_map(|a| rights.iter().map(move |b| (a, b))) {
+        for ((a, first), (b, second)) in
+            lefts.iter().flat_map(|a| rights.iter().map(move |b| (a, b)))
+        {
             let when = first.and(second);
             let own = operate(op, a, b, [bounds(left), bounds(right)])?;
             cases.extend(own.into_iter().map(|(value, own)| (value, when.and(&own))));
@@ -249,7 +284,8 @@ impl Grounder<'_, '_> {
     fn axioms(&mut self) -> Result<(), &'static str> {
         for (node, head) in self.derived.clone() {
             let Node::Derived { stratum, .. } = self.task.graph[node] else { continue };
-            for &(_, body) in self.task.graph.axioms(stratum).iter().filter(|axiom| axiom.0 == node) {
+            for &(_, body) in self.task.graph.axioms(stratum).iter().filter(|axiom| axiom.0 == node)
+            {
                 let body = self.truth(body)?;
                 self.draft.rules.push(Rule { head, parameters: Vec::new(), body });
             }
@@ -266,7 +302,8 @@ impl Grounder<'_, '_> {
                 Check::Fault(node) => vec![node],
             } {
                 let truth = self.truth(node)?;
-                let part = if matches!(check, Check::Fault(_)) { !truth } else { truth }.given(&parts);
+                let part =
+                    if matches!(check, Check::Fault(_)) { !truth } else { truth }.given(&parts);
                 if part == FALSE {
                     return Ok(FALSE);
                 }
@@ -284,10 +321,15 @@ impl Grounder<'_, '_> {
         }
         let (known, mut effects) = (precondition.clone().into_conjuncts(), Vec::new());
         for &(cell, node) in &action.effects {
-            let cases = self.cases[&node].clone()?.into_iter().map(|(value, when)| (value, when.given(&known)));
+            let cases = self.cases[&node]
+                .clone()?
+                .into_iter()
+                .map(|(value, when)| (value, when.given(&known)));
             self.effects(cell, cases.filter(|case| case.1 != FALSE).collect(), &mut effects);
         }
-        let price = |(cost, when)| (Vec::new(), when, Quantity::binary('/', cost, whole(model.default_cost())));
+        let price = |(cost, when)| {
+            (Vec::new(), when, Quantity::binary('/', cost, whole(model.default_cost())))
+        };
         let prices = self.cases[&action.cost].clone()?.into_iter().map(price).collect();
         let action = Action {
             name: model.show_step(&step, Style::Code),
@@ -304,19 +346,24 @@ impl Grounder<'_, '_> {
     fn effects(&mut self, cell: CellId, cases: Vec<(Quantity, Formula)>, out: &mut Vec<Effect>) {
         let encoding = &self.cells[cell.index()];
         if let Encoding::Choice(symbol, values) = encoding {
-            let old = self.draft.var("old", values.clone(), true);
+            let old = self.draft.var("cell", values.clone(), true);
             let atom = Atom { symbol: *symbol, terms: vec![Term::Var(old)] };
             out.push(Effect { vars: vec![old], when: TRUE, atom, change: Change::Set(false) });
         }
         for (value, when) in cases {
             let (atom, change) = match (encoding, value) {
-                (Encoding::Truth(symbol), value) => (ground(*symbol, &[]), Change::Set(value != whole(Number::ZERO))),
-                (Encoding::Choice(symbol, values), Quantity::Constant(n)) if values.contains(&Value::Number(n)) => {
+                (Encoding::Truth(symbol), value) => {
+                    (ground(*symbol, &[]), Change::Set(value != whole(Number::ZERO)))
+                }
+                (Encoding::Choice(symbol, values), Quantity::Constant(n))
+                    if values.contains(&Value::Number(n)) =>
+                {
                     (ground(*symbol, &[Value::Number(n)]), Change::Set(true))
                 }
-                (Encoding::Number(symbol, scale), value) => {
-                    (ground(*symbol, &[]), Change::Assign(Quantity::binary('*', value, whole(*scale))))
-                }
+                (Encoding::Number(symbol, scale), value) => (
+                    ground(*symbol, &[]),
+                    Change::Assign(Quantity::binary('*', value, whole(*scale))),
+                ),
                 // Any other value is out of range, which the precondition has ruled out.
                 _ => continue,
             };
@@ -329,7 +376,8 @@ impl Grounder<'_, '_> {
 fn operate(op: Op, a: &Quantity, b: &Quantity, bounds: [Bounds; 2]) -> Cases {
     let binary = |operator| Quantity::binary(operator, a.clone(), b.clone());
     let compare = |relation| Formula::compare(relation, a.clone(), b.clone());
-    let either = |test: Formula, yes: Quantity, no: Quantity| vec![(yes, test.clone()), (no, !test)];
+    let either =
+        |test: Formula, yes: Quantity, no: Quantity| vec![(yes, test.clone()), (no, !test)];
     let [zero, one] = [Number::ZERO, Number::ONE].map(whole);
     if let (Quantity::Constant(a), Quantity::Constant(b)) = (a, b) {
         return Ok(op.apply(*a, *b).map(|result| (whole(result), TRUE)).into_iter().collect());
@@ -347,9 +395,11 @@ fn operate(op: Op, a: &Quantity, b: &Quantity, bounds: [Bounds; 2]) -> Cases {
         Op::FloorDivide | Op::Modulo if by_zero == TRUE => vec![(zero, TRUE)],
         // PDDL cannot round, so each possible quotient is a case.
         Op::FloorDivide | Op::Modulo => {
-            let divisor = if let Quantity::Constant(b) = b { Bounds::exactly(*b) } else { bounds[1] };
+            let divisor =
+                if let Quantity::Constant(b) = b { Bounds::exactly(*b) } else { bounds[1] };
             let Bounds { low, high, .. } = Bounds::apply(Op::FloorDivide, bounds[0], divisor);
-            let quotients = low.zip(high).map(|(low, high)| low.floor().numerator()..=high.floor().numerator());
+            let quotients =
+                low.zip(high).map(|(low, high)| low.floor().numerator()..=high.floor().numerator());
             let few = quotients.filter(|all| all.end().saturating_sub(*all.start()) < 500);
             let is_positive = divisor.low > Some(Number::ZERO);
             let case = |quotient: Number| {
@@ -359,10 +409,14 @@ fn operate(op: Op, a: &Quantity, b: &Quantity, bounds: [Bounds; 2]) -> Cases {
                     true => (Comparison::GreaterEqual, Comparison::Less),
                     false => (Comparison::LessEqual, Comparison::Greater),
                 };
-                let fits = Formula::compare(low, rest.clone(), zero.clone()).and(&Formula::compare(high, rest.clone(), b.clone()));
+                let fits = Formula::compare(low, rest.clone(), zero.clone())
+                    .and(&Formula::compare(high, rest.clone(), b.clone()));
                 (if op == Op::Modulo { rest } else { whole(quotient) }, fits)
             };
-            few.ok_or("rounding, or a remainder, of a number with a wide range")?.filter_map(Number::whole).map(case).collect()
+            few.ok_or("rounding, or a remainder, of a number with a wide range")?
+                .filter_map(Number::whole)
+                .map(case)
+                .collect()
         }
     })
 }

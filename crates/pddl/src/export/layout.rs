@@ -33,7 +33,11 @@ impl Text {
     }
 
     pub fn after(self, keyword: &str) -> Text {
-        Text { head: format!("{keyword} {}", self.head), width: keyword.len() + 1 + self.width, ..self }
+        Text {
+            head: format!("{keyword} {}", self.head),
+            width: keyword.len() + 1 + self.width,
+            ..self
+        }
     }
 
     pub fn render(self) -> String {

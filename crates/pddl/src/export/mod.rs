@@ -72,6 +72,9 @@ impl Export {
         let (operator, first) = self.origins.get(&name.to_lowercase())?;
         let rest = objects.iter().map(|object| self.values.get(&object.to_lowercase()));
         let arguments = first.iter().map(Some).chain(rest).take(model[*operator].parameters.len());
-        Some(Step { operator: *operator, arguments: arguments.map(|value| value.cloned()).collect::<Option<_>>()? })
+        Some(Step {
+            operator: *operator,
+            arguments: arguments.map(|value| value.cloned()).collect::<Option<_>>()?,
+        })
     }
 }

@@ -31,7 +31,8 @@ pub fn of_cells(
         let mut nodes = FxHashMap::default();
         for &node in cone {
             budget.check()?;
-            let range = of_node(&task.graph[node], &cells, &nodes).filter(|all| all.len() <= OBJECTS);
+            let range =
+                of_node(&task.graph[node], &cells, &nodes).filter(|all| all.len() <= OBJECTS);
             nodes.insert(node, range);
         }
         let mut next = cells.clone();

@@ -65,7 +65,8 @@ fn domain_terms(draft: &Draft, visit: &mut dyn FnMut(Option<SymbolId>, &[Term]))
 pub fn infer(draft: &mut Draft, model: &Model) -> Types {
     let mut constants = FxHashSet::default();
     domain_terms(draft, &mut |_, terms| {
-        let object = |term: &Term| if let Term::Object(value) = term { Some(value.clone()) } else { None };
+        let object =
+            |term: &Term| if let Term::Object(value) = term { Some(value.clone()) } else { None };
         constants.extend(terms.iter().filter_map(object));
     });
     let mut uses: Vec<Option<Vec<IndexSet<Term, FxBuildHasher>>>> = vec![None; draft.symbols.len()];
@@ -73,14 +74,20 @@ pub fn infer(draft: &mut Draft, model: &Model) -> Types {
     let mut note = |symbol: Option<SymbolId>, terms: &[Term]| {
         all.extend(terms.iter().cloned());
         if let Some(symbol) = symbol {
-            let columns = uses[symbol.index()].get_or_insert_with(|| vec![Default::default(); terms.len()]);
-            columns.iter_mut().zip(terms).for_each(|(column, term)| _ = column.insert(term.clone()));
+            let columns =
+                uses[symbol.index()].get_or_insert_with(|| vec![Default::default(); terms.len()]);
+            columns
+                .iter_mut()
+                .zip(terms)
+                .for_each(|(column, term)| _ = column.insert(term.clone()));
         }
     };
     domain_terms(draft, &mut note);
     draft.goal.terms(&mut note);
     let mut is_used = vec![false; draft.symbols.len()];
-    let mut mark = |symbol: Option<SymbolId>, _: &[Term]| symbol.into_iter().for_each(|s| is_used[s.index()] = true);
+    let mut mark = |symbol: Option<SymbolId>, _: &[Term]| {
+        symbol.into_iter().for_each(|s| is_used[s.index()] = true)
+    };
     domain_terms(draft, &mut mark);
     draft.goal.terms(&mut mark);
     draft.facts.retain(|fact| is_used[fact.0.index()]);
@@ -99,13 +106,21 @@ pub fn infer(draft: &mut Draft, model: &Model) -> Types {
     };
     let mut objects = values(&all);
     objects.sort();
-    let columns: Vec<Option<Vec<Set>>> = uses.iter().map(|uses| Some(uses.as_ref()?.iter().map(values).collect())).collect();
-    let mut vars: Vec<VarId> = all.iter().filter_map(|term| if let Term::Var(var) = term { Some(*var) } else { None }).collect();
+    let columns: Vec<Option<Vec<Set>>> =
+        uses.iter().map(|uses| Some(uses.as_ref()?.iter().map(values).collect())).collect();
+    let mut vars: Vec<VarId> = all
+        .iter()
+        .filter_map(|term| if let Term::Var(var) = term { Some(*var) } else { None })
+        .collect();
     vars.sort_by_key(|&var| (draft[var].is_witness, var));
     let tree = tree(draft, model, &vars);
-    let mut types = Types { objects, constants, tree, columns: Vec::new(), vars: FxHashMap::default() };
+    let mut types =
+        Types { objects, constants, tree, columns: Vec::new(), vars: FxHashMap::default() };
     let around = |column: &Set| types.around(column.iter());
-    types.columns = columns.iter().map(|columns| Some(columns.as_ref()?.iter().map(around).collect())).collect();
+    types.columns = columns
+        .iter()
+        .map(|columns| Some(columns.as_ref()?.iter().map(around).collect()))
+        .collect();
     let mut guards: Vec<(Values, SymbolId)> = Vec::new();
     for var in vars {
         let values = draft[var].values.clone();
@@ -128,18 +143,33 @@ pub fn infer(draft: &mut Draft, model: &Model) -> Types {
 
 /// A name for a variable's values, and whether the Model has one for them.
 fn name(draft: &Draft, model: &Model, var: VarId) -> (String, bool) {
-    let declared = model.types.iter().filter(|ty| ty.members == *draft[var].values).find_map(|ty| ty.name.clone());
-    declared.map_or_else(|| (format!("{}-value", draft[var].name), false), |name| (name, true))
+    let declared = |values: &Set| {
+        model.types.iter().filter(|ty| ty.members == *values).find_map(|ty| ty.name.clone())
+    };
+    let mut values = Set::clone(&draft[var].values);
+    if let Some(name) = declared(&values) {
+        return (name, true);
+    }
+    values.swap_remove(&Value::None);
+    (
+        declared(&values)
+            .map_or_else(|| format!("{}-value", draft[var].name), |name| name + "-or-none"),
+        false,
+    )
 }
 
 /// Takes the variables' sets of values, named ones first, as long as no two cross.
 fn tree(draft: &Draft, model: &Model, vars: &[VarId]) -> Vec<(String, Values)> {
-    let mut candidates: Vec<_> = vars.iter().map(|&var| (name(draft, model, var), &draft[var].values)).collect();
+    let mut candidates: Vec<_> =
+        vars.iter().map(|&var| (name(draft, model, var), &draft[var].values)).collect();
     candidates.sort_by_key(|((_, is_declared), _)| !is_declared);
     let mut tree: Vec<(String, Values)> = Vec::new();
     for ((name, _), values) in candidates {
         let fits = |(_, other): &(String, Values)| {
-            values != other && (values.is_subset(&**other) || other.is_subset(&**values) || values.is_disjoint(&**other))
+            values != other
+                && (values.is_subset(&**other)
+                    || other.is_subset(&**values)
+                    || values.is_disjoint(&**other))
         };
         if tree.iter().all(fits) {
             tree.push((name, values.clone()));

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use polya_base::Number;
-use polya_model::{Comparison, Model, Value};
+use polya_model::{Model, Value};
 use rustc_hash::FxHashMap;
 
 use super::Export;
@@ -38,7 +38,9 @@ fn wish(model: &Model, value: &Value) -> String {
     match value {
         Value::None => "none".into(),
         Value::Bool(truth) => truth.to_string(),
-        Value::Number(number) => format!("n{number}").replace('-', "-minus-").replace('/', "-over-"),
+        Value::Number(number) => {
+            format!("n{number}").replace('-', "-minus-").replace('/', "-over-")
+        }
         Value::Object(object) => model[*object].clone(),
         Value::Tuple(items) => parts("tuple", items),
         Value::List(items) => parts("list", items),
@@ -48,7 +50,9 @@ fn wish(model: &Model, value: &Value) -> String {
 
 fn number(number: Number) -> Text {
     let part = |part: i64| word(part.to_string());
-    number.decimal().map_or_else(|| list("/", [number.numerator(), number.denominator()].map(part)), word)
+    number
+        .decimal()
+        .map_or_else(|| list("/", [number.numerator(), number.denominator()].map(part)), word)
 }
 
 pub fn export(mut draft: Draft, model: &Model, is_lifted: bool) -> Export {
@@ -58,25 +62,34 @@ pub fn export(mut draft: Draft, model: &Model, is_lifted: bool) -> Export {
     let actions: Vec<_> = draft.actions.iter().map(|action| namer.fresh(&action.name)).collect();
     let mut objects: Vec<_> = types.objects.iter().collect();
     objects.sort_by_key(|value| !matches!(value, Value::Object(_)));
-    let objects = objects.into_iter().map(|value| (value, namer.fresh(&wish(model, value)))).collect();
-    let mut name = |wish: &str, kind: &str| match namer.is_free(wish) || wish.ends_with(kind) {
+    let objects =
+        objects.into_iter().map(|value| (value, namer.fresh(&wish(model, value)))).collect();
+    let mut name = |wish: &str, kind: &str| match namer.is_free(wish) || wish.ends_with("-value") {
         true => namer.fresh(wish),
         false => namer.fresh(&format!("{wish}{kind}")),
     };
     let used = draft.symbols.iter().zip(&types.columns);
-    let symbols = used.map(|(symbol, used)| used.as_ref().map_or_else(String::new, |_| name(&symbol.name, ""))).collect();
+    let symbols = used
+        .map(|(symbol, used)| used.as_ref().map_or_else(String::new, |_| name(&symbol.name, "")))
+        .collect();
     let type_names = types.tree.iter().map(|ty| name(&ty.0, "-type")).collect();
     let (vars, requirements) = (Vec::new(), [":strips", ":typing"].into());
-    let mut writer = Writer { draft: &draft, types: &types, objects, symbols, type_names, vars, requirements };
-    let has_costs = draft.actions.iter().any(|action| action.cost != Quantity::Constant(Number::ONE));
+    let mut writer =
+        Writer { draft: &draft, types: &types, objects, symbols, type_names, vars, requirements };
+    let has_costs =
+        draft.actions.iter().any(|action| action.cost != Quantity::Constant(Number::ONE));
     let names = [&model.space, &model.problem].map(|name| Namer::new('-', RESERVED).fresh(name));
     let problem = writer.problem(&names, has_costs).render();
     let mut domain = writer.domain(&names[0], &actions, has_costs).render();
     if let Some(unit) = &model.cost_unit {
         domain.insert_str(0, &format!("; Costs are in {}.\n", unit.name));
     }
-    let origins = actions.into_iter().zip(&draft.actions).filter_map(|(name, action)| Some((name.to_lowercase(), action.origin.clone()?)));
-    let values = writer.objects.into_iter().map(|(value, name)| (name.to_lowercase(), value.clone()));
+    let origins = actions
+        .into_iter()
+        .zip(&draft.actions)
+        .filter_map(|(name, action)| Some((name.to_lowercase(), action.origin.clone()?)));
+    let values =
+        writer.objects.into_iter().map(|(value, name)| (name.to_lowercase(), value.clone()));
     Export { domain, problem, is_lifted, origins: origins.collect(), values: values.collect() }
 }
 
@@ -87,23 +100,38 @@ impl Writer<'_> {
 
     /// The constants, or the other objects, by type.
     fn objects(&self, keyword: &str, constants: bool) -> Option<Text> {
-        let own = self.types.objects.iter().filter(|value| self.types.constants.contains(*value) == constants);
-        let mut typed: Vec<_> = own.map(|value| (self.types.around([value].into_iter()), &self.objects[value])).collect();
+        let own = self
+            .types
+            .objects
+            .iter()
+            .filter(|value| self.types.constants.contains(*value) == constants);
+        let mut typed: Vec<_> = own
+            .map(|value| (self.types.around([value].into_iter()), &self.objects[value]))
+            .collect();
         typed.sort_by_key(|pair| pair.0.unwrap_or(usize::MAX));
-        let groups = typed.chunk_by(|a, b| a.0 == b.0).flat_map(|group| group.chunks(8)).map(|group| {
-            let names: Vec<_> = group.iter().map(|pair| pair.1.as_str()).collect();
-            word(format!("{} - {}", names.join(" "), self.type_name(group[0].0)))
-        });
+        let groups =
+            typed.chunk_by(|a, b| a.0 == b.0).flat_map(|group| group.chunks(8)).map(|group| {
+                let names: Vec<_> = group.iter().map(|pair| pair.1.as_str()).collect();
+                word(format!("{} - {}", names.join(" "), self.type_name(group[0].0)))
+            });
         (!typed.is_empty()).then(|| list(keyword, groups))
     }
 
     fn declarations(&self, keyword: &str, functions: bool, total_cost: bool) -> Option<Text> {
         let mut all = Vec::new();
-        for (at, symbol) in self.draft.symbols.iter().enumerate().filter(|pair| pair.1.is_function == functions) {
+        for (at, symbol) in
+            self.draft.symbols.iter().enumerate().filter(|pair| pair.1.is_function == functions)
+        {
             let Some(columns) = &self.types.columns[at] else { continue };
-            let column = |(at, ty): (usize, &Option<usize>)| format!(" ?x{} - {}", at + 1, self.type_name(*ty));
+            let column = |(at, ty): (usize, &Option<usize>)| {
+                format!(" ?x{} - {}", at + 1, self.type_name(*ty))
+            };
             all.extend(symbol.remark.as_deref().map(Text::comment));
-            all.push(word(format!("({}{})", self.symbols[at], columns.iter().enumerate().map(column).collect::<String>())));
+            all.push(word(format!(
+                "({}{})",
+                self.symbols[at],
+                columns.iter().enumerate().map(column).collect::<String>()
+            )));
         }
         all.extend(total_cost.then(|| word("(total-cost)")));
         (!all.is_empty()).then(|| list(keyword, all))
@@ -113,7 +141,8 @@ impl Writer<'_> {
         let mut body = Vec::new();
         for rule in &self.draft.rules {
             self.requirements.insert(":derived-predicates");
-            let head = format!("({} {}", self.symbols[rule.head.index()], self.bind(&rule.parameters));
+            let parameters = self.bind(&rule.parameters);
+            let head = format!("({} {parameters}", self.symbols[rule.head.index()]);
             let condition = self.formula(&self.types.guards(&rule.parameters).and(&rule.body));
             body.push(list(format!(":derived {})", head.trim_end()), [condition]));
             self.vars.clear();
@@ -125,8 +154,9 @@ impl Writer<'_> {
         let types = (0..self.types.tree.len()).rev().map(|ty| {
             word(format!("{} - {}", self.type_names[ty], self.type_name(self.types.parent(ty))))
         });
+        let requirements: Vec<_> = self.requirements.iter().copied().collect();
         let head = [
-            Some(list(":requirements", self.requirements.iter().map(|name| word(*name)))),
+            Some(list(":requirements", requirements.chunks(4).map(|names| word(names.join(" "))))),
             (!self.types.tree.is_empty()).then(|| list(":types", types)),
             self.objects(":constants", true),
             self.declarations(":predicates", false, false),
@@ -167,7 +197,12 @@ impl Writer<'_> {
         parts.join(" ")
     }
 
-    fn quantified(&mut self, word: &str, vars: &[VarId], body: impl FnOnce(&mut Self) -> Text) -> Text {
+    fn quantified(
+        &mut self,
+        word: &str,
+        vars: &[VarId],
+        body: impl FnOnce(&mut Self) -> Text,
+    ) -> Text {
         let head = format!("{word} ({})", self.bind(vars));
         let body = body(self);
         self.vars.truncate(self.vars.len() - vars.len());
@@ -176,10 +211,14 @@ impl Writer<'_> {
 
     fn action(&mut self, action: &Action, name: &str, has_costs: bool) -> Text {
         let parameters = word(format!(":parameters ({})", self.bind(&action.parameters)));
-        let precondition = self.formula(&self.types.guards(&action.parameters).and(&action.precondition));
+        let precondition =
+            self.formula(&self.types.guards(&action.parameters).and(&action.precondition));
         let mut groups: Vec<Vec<&Effect>> = Vec::new();
         for effect in &action.effects {
-            match groups.iter_mut().find(|group| (&group[0].vars, &group[0].when) == (&effect.vars, &effect.when)) {
+            match groups
+                .iter_mut()
+                .find(|group| (&group[0].vars, &group[0].when) == (&effect.vars, &effect.when))
+            {
                 Some(group) => group.push(effect),
                 None => groups.push(vec![effect]),
             }
@@ -189,7 +228,11 @@ impl Writer<'_> {
             effects.push(list("increase (total-cost)", [self.quantity(&action.cost)]));
         }
         self.vars.clear();
-        let parts = [parameters, precondition.after(":precondition"), list("and", effects).after(":effect")];
+        let parts = [
+            parameters,
+            precondition.after(":precondition"),
+            list("and", effects).after(":effect"),
+        ];
         list(format!(":action {name}"), parts).broken()
     }
 
@@ -197,7 +240,9 @@ impl Writer<'_> {
     fn effects(&mut self, group: &[&Effect]) -> Vec<Text> {
         let Effect { vars, when, .. } = group[0];
         let when = self.types.guards(vars).and(when);
-        let changes = |writer: &mut Self| group.iter().map(|effect| writer.change(effect)).collect::<Vec<_>>();
+        let changes = |writer: &mut Self| {
+            group.iter().map(|effect| writer.change(effect)).collect::<Vec<_>>()
+        };
         if vars.is_empty() && when == TRUE {
             return changes(self);
         }
@@ -221,7 +266,9 @@ impl Writer<'_> {
         };
         self.requirements.insert(":numeric-fluents");
         match value.step_from(&Quantity::Read(effect.atom.clone())) {
-            Some((sign, step)) => list(if sign == '+' { "increase" } else { "decrease" }, [atom, self.quantity(step)]),
+            Some((sign, step)) => {
+                list(if sign == '+' { "increase" } else { "decrease" }, [atom, self.quantity(step)])
+            }
             None => list("assign", [atom, self.quantity(value)]),
         }
     }
@@ -245,7 +292,9 @@ impl Writer<'_> {
         match quantity {
             Quantity::Constant(constant) => number(*constant),
             Quantity::Read(atom) => self.atom(atom),
-            Quantity::Binary(operator, sides) => list(operator.to_string(), sides.iter().map(|side| self.quantity(side))),
+            Quantity::Binary(operator, sides) => {
+                list(operator.to_string(), sides.iter().map(|side| self.quantity(side)))
+            }
         }
     }
 
@@ -259,14 +308,7 @@ impl Writer<'_> {
             }
             Formula::Compare(relation, left, right) => {
                 need(":numeric-fluents");
-                let symbol = match relation {
-                    Comparison::Less => "<",
-                    Comparison::LessEqual => "<=",
-                    Comparison::Greater => ">",
-                    Comparison::GreaterEqual => ">=",
-                    _ => "=",
-                };
-                list(symbol, [self.quantity(left), self.quantity(right)])
+                list(relation, [self.quantity(left), self.quantity(right)])
             }
             Formula::Not(inner) => match &**inner {
                 Formula::Exists(vars, body) => {

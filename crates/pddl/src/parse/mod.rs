@@ -137,24 +137,19 @@ fn definitions<'a, 't>(
             let span = nodes.first().map_or(file.span, |first| first.span);
             return notes.error(span, "there is no PDDL definition in this file", SHAPE);
         }
-        let mut last: Option<&Node> = None;
+        if let Some(at) = nodes.iter().position(is_section) {
+            return stray_section(&nodes[..at], &nodes[at], notes);
+        }
         for node in nodes {
             let Some(items) = node.form("define") else {
-                match last.filter(|_| node.head().unwrap_or(node).keyword().is_some()) {
-                    Some(define) => return closed_early(define, node, notes),
-                    None if node.head().and_then(Node::keyword).is_some() => {
-                        let message = format!("`{}` is outside `(define ...)`", node.brief());
-                        return notes.error(node.span, message, "move it inside");
-                    }
-                    None => notes.warn(
-                        node.span,
-                        "text outside `(define ...)` is ignored",
-                        "a comment starts with `;`",
-                    ),
-                }
+// Spare `)`s can leave the end of the last action here.
+if ["parameters", "precondition", "effect"].map(|key| Some(Word(key))).contains(&node.keyword().map(Word)) {
+    return stray_section(nodes, node, notes);
+}
+                let message = "text outside `(define ...)` is ignored";
+                notes.warn(node.span, message, "a comment starts with `;`");
                 continue;
             };
-            last = Some(node);
             let (part, name) = match items.first().and_then(Node::list) {
                 Some([part, name]) if part.is("domain") || part.is("problem") => {
                     (part, name.name())
@@ -179,11 +174,19 @@ fn definitions<'a, 't>(
     is_whole.then_some(found)
 }
 
-fn closed_early<T>(define: &Node, stray: &Node, notes: &mut Notes) -> Option<T> {
-    // A spare `)` inside a section leaves the rest of that section directly in the definition.
-    let items = define.list()?;
-    let spilt = items.iter().skip(2).position(|item| item.head().and_then(Node::keyword).is_none());
-    let end = spilt.map_or(define.span, |before| items[before + 1].span);
+fn is_section(node: &Node) -> bool {
+    node.head().and_then(Node::keyword).is_some()
+}
+
+/// A section outside any definition, which most likely a spare `)` has closed.
+fn stray_section<T>(before: &[Node], stray: &Node, notes: &mut Notes) -> Option<T> {
+    let Some(define) = before.iter().rfind(|node| node.form("define").is_some()) else {
+        let message = format!("`{}` is outside `(define ...)`", stray.brief());
+        return notes.error(stray.span, message, "move it inside");
+    };
+    // One inside a section leaves the rest of that section directly in the definition.
+    let cut = define.list()?.windows(2).find(|pair| is_section(&pair[0]) && !is_section(&pair[1]));
+    let end = cut.map_or(define.span, |pair| pair[0].span);
     notes.error(
         Span { start: end.end - 1, ..end },
         format!("this `)` comes too soon, and leaves `{}` outside the definition", stray.brief()),

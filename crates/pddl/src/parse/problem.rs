@@ -124,12 +124,14 @@ impl<'a> Parser<'a, '_> {
     }
 
     /// Whether `name` is nothing like any name that the domain declares.
-fn is_foreign(&self, name: &'a str) -> bool {
-let names = self.task.symbols.iter().map(|symbol| symbol.name);
-self.symbol(name, true).is_none() && Word(name) != Word("total-cost") && closest(name, names).is_none()
-}
+    fn is_foreign(&self, name: &'a str) -> bool {
+        let names = self.task.symbols.iter().map(|symbol| symbol.name);
+        self.symbol(name, true).is_none()
+            && Word(name) != Word("total-cost")
+            && closest(name, names).is_none()
+    }
 
-fn metric(&mut self, section: &Section<'a, '_>) -> Option<Metric> {
+    fn metric(&mut self, section: &Section<'a, '_>) -> Option<Metric> {
         let span = section.span;
         let (maximise, value) = match section.items {
             [way, value] if way.is("minimize") || way.is("minimise") => (false, value),

@@ -12,39 +12,45 @@ use super::{Case, Leaf, Lifted, Lifter, Unfit};
 use crate::export::draft::{Rule, Values};
 use crate::export::formula::{Atom, FALSE, Formula, SymbolId, TRUE, VarId};
 
+fn is_sometimes_none(leaf: &Leaf) -> bool {
+    matches!(leaf, Leaf::Fixed(table) if table.only().is_none() && table.values().any(|value| *value == Value::None))
+}
+
 impl Lifter<'_> {
     pub(super) fn conditions(&mut self, exprs: &[Expr]) -> Lifted<Vec<Formula>> {
         exprs.iter().map(|expr| self.condition(expr)).collect()
     }
 
     pub(super) fn condition(&mut self, expr: &Expr) -> Lifted<Formula> {
-        let span = expr.span;
         let formula = deep(|| match &expr.kind {
             ExprKind::And(parts) => self.until(&FALSE, parts).map(Formula::all),
             ExprKind::Or(parts) => self.until(&TRUE, parts).map(Formula::any),
             ExprKind::Apply(Function::Not, inner) => Ok(!self.condition(&inner[0])?),
             ExprKind::Compare(first, links) => {
                 let lefts = [&**first].into_iter().chain(links.iter().map(|link| &link.1));
-                let links = lefts.zip(links).map(|(left, (relation, right))| self.link(left, *relation, right));
+                let links = lefts
+                    .zip(links)
+                    .map(|(left, (relation, right))| self.link(left, *relation, right));
                 links.collect::<Lifted<Vec<_>>>().map(Formula::all)
             }
             ExprKind::Comprehension(inner) if matches!(inner.gather, Gather::Any | Gather::All) => {
                 let is_all = matches!(inner.gather, Gather::All);
-                let found = self.scoped(|lifter| lifter.search(&inner.clauses, &inner.element, !is_all))?;
+                let found =
+                    self.scoped(|lifter| lifter.search(&inner.clauses, &inner.element, !is_all))?;
                 Ok(if is_all { !found } else { found })
             }
             ExprKind::Call(def, arguments) if self.model.state_read(expr).is_some() => {
                 match self.model[*def].stratum.is_empty() {
                     true => self.inline(*def, arguments, Self::condition),
-                    false => self.derived_atom(*def, arguments, span),
+                    false => self.derived_atom(*def, arguments),
                 }
             }
             ExprKind::Call(def, arguments) if !self.model[*def].stratum.is_empty() => {
-                self.derived_atom(*def, arguments, span)
+                self.derived_atom(*def, arguments)
             }
             _ => {
                 let cases = self.cases(expr)?;
-                self.truth(cases, span)
+                self.truth(cases)
             }
         })?;
         Ok(formula.given(&self.known))
@@ -61,7 +67,7 @@ impl Lifter<'_> {
         Ok(all)
     }
 
-    pub(super) fn truth(&mut self, cases: Vec<Case>, span: Span) -> Lifted<Formula> {
+    pub(super) fn truth(&mut self, cases: Vec<Case>) -> Lifted<Formula> {
         self.in_some(cases, |lifter, leaf| match leaf {
             Leaf::Fixed(table) => Ok(lifter.holds(&table)),
             Leaf::Number(_) => Err(Unfit::Construct),
@@ -85,38 +91,71 @@ impl Lifter<'_> {
     fn link(&mut self, left: &Expr, relation: Comparison, right: &Expr) -> Lifted<Formula> {
         use Comparison::*;
         let span = left.span.to(right.span);
-        if let NotEqual | NotIn = relation {
-            return Ok(!self.link(left, if relation == NotIn { In } else { Equal }, right)?);
-        }
-        if relation == In {
-            let cases = self.cases(left)?;
-            return self.in_some(cases, |lifter, leaf| match leaf {
-                Leaf::Fixed(item) => lifter.member(&item, right),
-                Leaf::Number(_) => Err(Unfit::Construct),
-            });
+        if let In | NotIn = relation {
+            let found = self.contains(right, left)?;
+            return Ok(if relation == In { found } else { !found });
         }
         if self.universe(left)?.is_some() || self.universe(right)?.is_some() {
-            let (small, large) = if matches!(relation, Greater | GreaterEqual) { (right, left) } else { (left, right) };
+            let (small, large) = if matches!(relation, Greater | GreaterEqual) {
+                (right, left)
+            } else {
+                (left, right)
+            };
             let within = self.subset(small, large)?;
             return Ok(match relation {
                 LessEqual | GreaterEqual => within,
                 Equal => within.and(&self.subset(large, small)?),
+                NotEqual => !within.and(&self.subset(large, small)?),
                 _ => within.and(&!self.subset(large, small)?),
             });
         }
-        let sides = [self.cases(left)?, self.cases(right)?];
-        self.in_some(product(&sides, span)?, |lifter, pair| match all_fixed(&pair) {
-            Some(tables) => lifter.relate(tables[0], relation, tables[1], span),
-            None => {
-                let is_mixed = |leaf: &Leaf| matches!(leaf, Leaf::Fixed(table)
-                    if !table.vars.is_empty() && table.values().any(|value| *value == Value::None));
-                // Under a negation, an undefined function is not just unequal.
-                if relation == Equal && pair.iter().any(is_mixed) {
-                    return Err(Unfit::Construct);
-                }
-                Ok(lifter.quantities(&pair)?.map_or(FALSE, |(a, b)| Formula::compare(relation, a, b)))
+        let (left, right) = (self.cases(left)?, self.cases(right)?);
+        self.compare(left, relation, right, span)
+    }
+
+    fn contains(&mut self, collection: &Expr, item: &Expr) -> Lifted<Formula> {
+        let items = self.cases(item)?;
+        if let ExprKind::Comprehension(_) = collection.kind
+            && self.model.state_read(collection).is_some()
+        {
+            let mut ways = Vec::new();
+            for element in self.elements(collection, None)? {
+                ways.push(self.compare(
+                    items.clone(),
+                    Comparison::Equal,
+                    element,
+                    item.span.to(collection.span),
+                )?);
             }
+            return Ok(Formula::any(ways));
+        }
+        self.in_some(items, |lifter, leaf| match leaf {
+            Leaf::Fixed(item) => lifter.member(&item, collection),
+            Leaf::Number(_) => Err(Unfit::Construct),
         })
+    }
+
+    pub(super) fn compare(
+        &mut self,
+        left: Vec<Case>,
+        relation: Comparison,
+        right: Vec<Case>,
+        span: Span,
+    ) -> Lifted<Formula> {
+        // `!=` is denied equality, since an equality can settle a variable.
+        let signed =
+            |formula: Formula| if relation == Comparison::NotEqual { !formula } else { formula };
+        let is_equality = matches!(relation, Comparison::Equal | Comparison::NotEqual);
+        let holds =
+            self.in_some(product(&[left, right])?, |lifter, pair| match all_fixed(&pair) {
+                Some(tables) => lifter.relate(tables[0], relation, tables[1], span).map(signed),
+                // Under a negation, an undefined function is not just unequal.
+                None if is_equality && pair.iter().any(is_sometimes_none) => Err(Unfit::Construct),
+                None => Ok(lifter
+                    .quantities(&pair)?
+                    .map_or(FALSE, |(a, b)| signed(Formula::compare(relation, a, b)))),
+            })?;
+        Ok(signed(holds))
     }
 
     /// Whether some binding of the clauses gives `element` this truth.
@@ -126,7 +165,9 @@ impl Lifter<'_> {
             parts.push(match clause {
                 Clause::If(condition) => self.condition(condition)?,
                 Clause::For(pattern, collection) => {
-                    let Some((var, present)) = self.range_over(pattern, collection)? else { return Ok(FALSE) };
+                    let Some((var, present)) = self.range_over(pattern, collection)? else {
+                        return Ok(FALSE);
+                    };
                     vars.push(var);
                     present
                 }
@@ -138,20 +179,32 @@ impl Lifter<'_> {
     }
 
     /// A variable for whatever `collection` may hold, and when it does hold it.
-    pub(super) fn some_member(&mut self, name: &str, collection: &Expr) -> Lifted<Option<(VarId, Formula)>> {
+    pub(super) fn some_member(
+        &mut self,
+        name: &str,
+        collection: &Expr,
+    ) -> Lifted<Option<(VarId, Formula)>> {
         let candidates = self.candidates(collection)?;
         if candidates.is_empty() {
             return Ok(None);
         }
-        let var = self.draft.var(name, self.values(Some(candidates), collection.span)?, false);
+        let var = self.draft.var(name, self.values(Some(candidates))?, false);
         Ok(Some((var, self.member(&self.variable(var), collection)?)))
     }
 
-    pub(super) fn range_over(&mut self, pattern: &Pattern, collection: &Expr) -> Lifted<Option<(VarId, Formula)>> {
+    pub(super) fn range_over(
+        &mut self,
+        pattern: &Pattern,
+        collection: &Expr,
+    ) -> Lifted<Option<(VarId, Formula)>> {
         let name = if let Pattern::Name(_, name) = pattern { name } else { "item" };
         let found = self.some_member(name, collection)?;
         if let Some((var, _)) = found {
-            self.bind(pattern, vec![Case::always(Leaf::Fixed(self.variable(var)))], collection.span)?;
+            self.bind(
+                pattern,
+                vec![Case::always(Leaf::Fixed(self.variable(var)))],
+                collection.span,
+            )?;
         }
         Ok(found)
     }
@@ -195,7 +248,7 @@ impl Lifter<'_> {
                         None => all.extend(self.candidates(side)?),
                     }
                 }
-                self.values(Some(all), set.span).map(Some)
+                self.values(Some(all)).map(Some)
             }
             _ => Ok(None),
         }
@@ -209,7 +262,7 @@ impl Lifter<'_> {
                 let mut keys = self.operands(keys)?;
                 keys.push(vec![Case::always(leaf())]);
                 let cases = self.read(*variable, &keys, span)?;
-                self.truth(cases, span)
+                self.truth(cases)
             }
             ExprKind::Apply(function, sides) if is_state => {
                 let first = self.member(item, &sides[0])?;
@@ -236,7 +289,13 @@ impl Lifter<'_> {
         }
     }
 
-    fn related(&mut self, item: &Fixed, relation: Comparison, cases: Vec<Case>, span: Span) -> Lifted<Formula> {
+    fn related(
+        &mut self,
+        item: &Fixed,
+        relation: Comparison,
+        cases: Vec<Case>,
+        span: Span,
+    ) -> Lifted<Formula> {
         self.in_some(cases, |lifter, leaf| match leaf {
             Leaf::Fixed(other) => lifter.relate(item, relation, &other, span),
             Leaf::Number(_) => Err(Unfit::Construct),
@@ -258,18 +317,22 @@ impl Lifter<'_> {
         self.budget.check().map_err(Unfit::Limit)?;
         let (arguments, model) = (self.operands(arguments)?, self.model);
         self.scoped(|lifter| {
-            lifter.locals = arguments.into_iter().enumerate().map(|(at, cases)| (LocalId::new(at), cases)).collect();
+            lifter.locals = arguments
+                .into_iter()
+                .enumerate()
+                .map(|(at, cases)| (LocalId::new(at), cases))
+                .collect();
             translate(lifter, &model[def].body)
         })
     }
 
-    fn derived_atom(&mut self, def: DefId, arguments: &[Expr], span: Span) -> Lifted<Formula> {
+    fn derived_atom(&mut self, def: DefId, arguments: &[Expr]) -> Lifted<Formula> {
         if self.visible.unwrap_or(self.writes.len()) > 0 {
             return Err(Unfit::Construct);
         }
         let (symbol, columns) = self.derived_symbol(def)?;
         let arguments = self.operands(arguments)?;
-        let keys = self.keys(&arguments, &columns, span)?;
+        let keys = self.keys(&arguments, &columns)?;
         self.in_some(keys, |_, keys| {
             Ok(Formula::Atom(Atom { symbol, terms: keys.into_iter().map(|key| key.1).collect() }))
         })

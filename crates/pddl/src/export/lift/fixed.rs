@@ -89,7 +89,8 @@ impl Lifter<'_> {
         for row in 0..count {
             self.budget.check().map_err(Unfit::Limit)?;
             let digits = self.digits(&vars, row);
-            let digit = |var: &VarId| vars.iter().position(|own| own == var).map_or(0, |at| digits[at]);
+            let digit =
+                |var: &VarId| vars.iter().position(|own| own == var).map_or(0, |at| digits[at]);
             let mut frame = vec![Value::None; frame_size];
             let is_defined = locals.iter().all(|(local, table)| {
                 let row = table.vars.iter().fold(0, |row, var| row * base(var) + digit(var));
@@ -120,7 +121,8 @@ impl Lifter<'_> {
         make: impl FnOnce(Vec<Expr>) -> ExprKind,
     ) -> Lifted<Fixed> {
         let expr = Expr::new(make((0..operands.len()).map(|at| local(at, span)).collect()), span);
-        let locals: Vec<_> = operands.iter().enumerate().map(|(at, &table)| (LocalId::new(at), table)).collect();
+        let locals: Vec<_> =
+            operands.iter().enumerate().map(|(at, &table)| (LocalId::new(at), table)).collect();
         self.tabulate(&expr, &locals)
     }
 
@@ -150,21 +152,28 @@ impl Lifter<'_> {
         for (row, value) in table.rows.iter().enumerate() {
             let Some((last, number)) = value.as_ref().and_then(&fact) else { continue };
             let digits = self.digits(&table.vars, row);
-            let key = table.vars.iter().zip(digits).map(|(&var, at)| self.draft[var].values[at].clone());
+            let key =
+                table.vars.iter().zip(digits).map(|(&var, at)| self.draft[var].values[at].clone());
             facts.push((key.chain(last).collect::<Vec<_>>(), number));
         }
         let Lifter { draft, relations, sources, context, .. } = self;
-        let symbol = relations.entry((table.name.clone(), facts)).or_insert_with_key(|(name, facts)| {
-            let is_function = facts[0].1.is_some();
-            let symbol = draft.symbol(name.as_deref().unwrap_or(&format!("{context}-{role}")), is_function);
-            if name.is_none() {
-                let names: Vec<_> = table.vars.iter().map(|&var| draft[var].name.as_str()).collect();
-                let remark = format!("for {}: {}", names.join(", "), sources.snippet(table.span));
-                draft.symbols[symbol.index()].remark = Some(remark);
-            }
-            draft.facts.extend(facts.iter().map(|(key, number)| (symbol, key.clone(), *number)));
-            symbol
-        });
+        let symbol =
+            relations.entry((table.name.clone(), facts)).or_insert_with_key(|(name, facts)| {
+                let is_function = facts[0].1.is_some();
+                let symbol = draft
+                    .symbol(name.as_deref().unwrap_or(&format!("{context}-{role}")), is_function);
+                if name.is_none() {
+                    let names: Vec<_> =
+                        table.vars.iter().map(|&var| draft[var].name.as_str()).collect();
+                    let remark =
+                        format!("for {}: {}", names.join(", "), sources.snippet(table.span));
+                    draft.symbols[symbol.index()].remark = Some(remark);
+                }
+                draft
+                    .facts
+                    .extend(facts.iter().map(|(key, number)| (symbol, key.clone(), *number)));
+                symbol
+            });
         Atom { symbol: *symbol, terms: table.vars.iter().copied().map(Term::Var).collect() }
     }
 
@@ -191,12 +200,24 @@ impl Lifter<'_> {
             let same = if may_be { Formula::same(a, b) } else { false.into() };
             return Ok(if relation == Comparison::Equal { same } else { !same });
         }
-        let table = self.compared(left, relation, right, span)?;
+        let mut table = self.compared(left, relation, right, span)?;
+        if relation == Comparison::In {
+            let collection: String = self.sources.snippet(span).chars().take(30).collect();
+            table.name = Some(format!("in-{collection}").into());
+        }
         Ok(self.holds(&table))
     }
 
-    pub(super) fn compared(&self, left: &Fixed, relation: Comparison, right: &Fixed, span: Span) -> Lifted<Fixed> {
-        let compare = |mut sides: Vec<Expr>| ExprKind::Compare(sides.remove(0).into(), vec![(relation, sides.remove(0))]);
+    pub(super) fn compared(
+        &self,
+        left: &Fixed,
+        relation: Comparison,
+        right: &Fixed,
+        span: Span,
+    ) -> Lifted<Fixed> {
+        let compare = |mut sides: Vec<Expr>| {
+            ExprKind::Compare(sides.remove(0).into(), vec![(relation, sides.remove(0))])
+        };
         self.pointwise(&[left, right], span, compare)
     }
 
@@ -208,7 +229,9 @@ impl Lifter<'_> {
         }
         let name = table.name.as_deref().unwrap_or("value");
         let var = self.draft.var(name, allowed.clone(), true);
-        let mut atom = self.relation(table, "value", |value| allowed.contains(value).then(|| (Some(value.clone()), None)));
+        let mut atom = self.relation(table, "value", |value| {
+            allowed.contains(value).then(|| (Some(value.clone()), None))
+        });
         atom.terms.push(Term::Var(var));
         Some(Case { vars: vec![var], when: Formula::Atom(atom), value: Term::Var(var) })
     }
@@ -217,7 +240,11 @@ impl Lifter<'_> {
     pub(super) fn quantity(&mut self, leaf: &Leaf, scale: Number) -> Lifted<Option<Quantity>> {
         let table = match leaf {
             Leaf::Number(quantity) => {
-                return Ok(Some(Quantity::binary('/', quantity.clone(), Quantity::Constant(scale))));
+                return Ok(Some(Quantity::binary(
+                    '/',
+                    quantity.clone(),
+                    Quantity::Constant(scale),
+                )));
             }
             Leaf::Fixed(table) => table,
         };
@@ -234,6 +261,8 @@ impl Lifter<'_> {
         if table.values().filter_map(number).any(|number| number.decimal().is_none()) {
             return Err(Unfit::Construct);
         }
-        Ok(Some(Quantity::Read(self.relation(table, "amount", |value| Some((None, Some(number(value)?)))))))
+        Ok(Some(Quantity::Read(
+            self.relation(table, "amount", |value| Some((None, Some(number(value)?)))),
+        )))
     }
 }

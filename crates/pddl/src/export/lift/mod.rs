@@ -11,11 +11,14 @@
 mod condition;
 mod fixed;
 mod operator;
+mod range;
 mod state;
 mod value;
 
-use polya_base::{Budget, Limit, Sources, Span};
-use polya_model::{DefId, Interpreter, LocalId, Model, OperatorId, Parameter, Stop, Value, VariableId};
+use polya_base::{Budget, Limit, Sources};
+use polya_model::{
+    DefId, Interpreter, LocalId, Model, OperatorId, Parameter, Stop, Value, VariableId,
+};
 use rustc_hash::FxHashMap;
 
 use super::draft::{Draft, Values};
@@ -35,7 +38,7 @@ impl From<Stop> for Unfit {
     fn from(stop: Stop) -> Unfit {
         match stop {
             Stop::Limit(limit) => Unfit::Limit(limit),
-            Stop::Fault(fault) => Unfit::Construct,
+            Stop::Fault(_) => Unfit::Construct,
         }
     }
 }
@@ -83,8 +86,8 @@ struct Lifter<'m> {
     encodings: Vec<(SymbolId, Encoding)>,
     relations: FxHashMap<Relation, SymbolId>,
     /// The values of each key of each variable.
-columns: Vec<Vec<Values>>,
-derived: FxHashMap<DefId, (SymbolId, Vec<Values>)>,
+    columns: Vec<Vec<Values>>,
+    derived: FxHashMap<DefId, (SymbolId, Vec<Values>)>,
     locals: FxHashMap<LocalId, Vec<Case>>,
     /// The operator or rule being translated, after which new predicates are named.
     context: &'m str,
@@ -98,7 +101,7 @@ derived: FxHashMap<DefId, (SymbolId, Vec<Values>)>,
 }
 
 pub fn draft(model: &Model, sources: &Sources, budget: &Budget) -> Lifted<Draft> {
-    if let Some(sequence) = model.illegal_sequences.first() {
+    if !model.illegal_sequences.is_empty() {
         return Err(Unfit::Construct);
     }
     let mut lifter = Lifter {
@@ -115,7 +118,8 @@ pub fn draft(model: &Model, sources: &Sources, budget: &Budget) -> Lifted<Draft>
         known: Vec::new(),
         writes: Vec::new(),
         visible: None,
-        accesses: Vec::new(), columns: Vec::new(),
+        accesses: Vec::new(),
+        columns: Vec::new(),
     };
     lifter.declare_state()?;
     // Each state of a plan is either before a step or the last.
@@ -131,7 +135,7 @@ pub fn draft(model: &Model, sources: &Sources, budget: &Budget) -> Lifted<Draft>
 }
 
 impl Lifter<'_> {
-    fn values(&self, all: Option<Vec<Value>>, span: Span) -> Lifted<Values> {
+    fn values(&self, all: Option<Vec<Value>>) -> Lifted<Values> {
         let all = all.filter(|all| all.len() <= VALUES).ok_or(Unfit::Construct)?;
         Ok(Values::new(all.into_iter().collect()))
     }
@@ -140,7 +144,7 @@ impl Lifter<'_> {
     fn bind_parameters(&mut self, parameters: &[Parameter]) -> Lifted<Option<Vec<VarId>>> {
         self.locals.clear();
         let mut vars = Vec::new();
-        for (at, Parameter { name, domain, span }) in parameters.iter().enumerate() {
+        for (at, Parameter { name, domain, .. }) in parameters.iter().enumerate() {
             let mut is_dependent = false;
             _ = domain.try_map(&mut |bound| {
                 is_dependent |= !self.free_locals(bound).is_empty();
@@ -149,12 +153,13 @@ impl Lifter<'_> {
             if is_dependent {
                 return Err(Unfit::Construct);
             }
-            let values = self.values(self.interpreter.resolve(domain, &[])?.values(self.model), *span)?;
+            let values = self.values(self.interpreter.resolve(domain, &[])?.values(self.model))?;
             if values.is_empty() {
                 return Ok(None);
             }
             let var = self.draft.var(name, values, false);
-            self.locals.insert(LocalId::new(at), vec![Case::always(Leaf::Fixed(self.variable(var)))]);
+            self.locals
+                .insert(LocalId::new(at), vec![Case::always(Leaf::Fixed(self.variable(var)))]);
             vars.push(var);
         }
         Ok(Some(vars))

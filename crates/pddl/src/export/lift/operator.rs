@@ -2,11 +2,11 @@
 
 use polya_base::{Number, Span};
 use polya_model::{
-    Comparison, Domain, Expr, ExprKind, Function, LocalId, OperatorId, Pattern, Place, Root,
-    Statement, Target, Value, VariableId,
+    Expr, ExprKind, Function, OperatorId, Pattern, Place, Root, Statement, Target, Value,
+    VariableId,
 };
 
-use super::state::{Assignment, Encoding, Write};
+use super::state::{Assignment, Encoding};
 use super::value::{constant, of_truth, only_if, product};
 use super::{Case, Leaf, Lifted, Lifter, Unfit};
 use crate::export::draft::{Action, Change, Effect};
@@ -27,24 +27,24 @@ impl Lifter<'_> {
         let Some(parameters) = self.bind_parameters(&operator.parameters)? else { return Ok(()) };
         let mut prices = vec![Case::always(None)];
         let (always, last) = (Case::always(()), operator.body.split_last());
-// `together` is PDDL's own way, if it comes last and nothing else changes the state.
-let is_simultaneous = matches!(last, Some((Statement::Together(_), _)));
-if let Some((Statement::Together(effects), before)) = last {
-    self.block(before, &always, &mut prices)?;
-    if !self.writes.is_empty() {
-        return Err(Unfit::Construct);
-    }
-    self.visible = Some(0);
-    self.block(effects, &always, &mut prices)?;
-    self.visible = None;
-} else {
-    self.block(&operator.body, &always, &mut prices)?;
-}
+        // `together` is PDDL's own way, if it comes last and nothing else changes the state.
+        let is_simultaneous = matches!(last, Some((Statement::Together(_), _)));
+        if let Some((Statement::Together(effects), before)) = last {
+            self.block(before, &always, &mut prices)?;
+            if !self.writes.is_empty() {
+                return Err(Unfit::Construct);
+            }
+            self.visible = Some(0);
+            self.block(effects, &always, &mut prices)?;
+            self.visible = None;
+        } else {
+            self.block(&operator.body, &always, &mut prices)?;
+        }
         if self.known.contains(&FALSE) {
             return Ok(());
         }
         let mut effects = Vec::new();
-        
+
         for at in 0..self.writes.len() {
             self.effects(at, is_simultaneous, &mut effects)?;
         }
@@ -68,18 +68,18 @@ if let Some((Statement::Together(effects), before)) = last {
         Ok(())
     }
 
-    fn require(&mut self, condition: Formula, path: &Path) {
+    pub(super) fn require(&mut self, condition: Formula, path: &Path) {
         let needed = self.draft.forall(&path.vars, Formula::any([!path.when.clone(), condition]));
         self.known.extend(needed.given(&self.known).into_conjuncts());
     }
 
     fn block(&mut self, body: &[Statement], path: &Path, prices: &mut Prices) -> Lifted<()> {
         for statement in body {
-                if path.when != FALSE && !self.known.contains(&FALSE) {
-                    self.statement(statement, path, prices)?;
-                }
+            if path.when != FALSE && !self.known.contains(&FALSE) {
+                self.statement(statement, path, prices)?;
             }
-            Ok(())
+        }
+        Ok(())
     }
 
     fn statement(&mut self, statement: &Statement, path: &Path, prices: &mut Prices) -> Lifted<()> {
@@ -100,7 +100,7 @@ if let Some((Statement::Together(effects), before)) = last {
                 let condition = self.condition(condition)?;
                 for (when, body) in [(condition.clone(), yes), (!condition, no)] {
                     let path = Case { when: path.when.and(&when), ..path.clone() };
-self.scoped(|lifter| lifter.block(body, &path, prices))?;
+                    self.scoped(|lifter| lifter.block(body, &path, prices))?;
                 }
             }
             Statement::For(pattern, collection, body) => {
@@ -108,9 +108,10 @@ self.scoped(|lifter| lifter.block(body, &path, prices))?;
             }
             Statement::Cost(expr) => *prices = self.charge(expr, path, prices)?,
             Statement::Assign(target, expr) => self.assignment(target, expr, path)?,
-            Statement::Update(place, function, arguments) => self.update(place, *function, arguments, path)?,
-            Statement::Evaluate(expr) => return Err(Unfit::Construct),
-            Statement::Together(_) => return Err(Unfit::Construct),
+            Statement::Update(place, function, arguments) => {
+                self.update(place, *function, arguments, path)?
+            }
+            Statement::Evaluate(_) | Statement::Together(_) => return Err(Unfit::Construct),
         }
         Ok(())
     }
@@ -154,18 +155,22 @@ self.scoped(|lifter| lifter.block(body, &path, prices))?;
         for price in prices {
             let so_far = price.value.clone().map(|leaf| price.clone().map(|_| leaf));
             let added = match so_far {
-                Some(so_far) => self.arithmetic(Function::Add, vec![so_far], amounts.clone(), expr.span)?,
+                Some(so_far) => {
+                    self.arithmetic(Function::Add, vec![so_far], amounts.clone(), expr.span)?
+                }
                 None => only_if(&price.when, amounts.clone()),
             };
             sums.extend(added.into_iter().map(|case| self.close(case).map(Some)));
         }
-        product(std::slice::from_ref(&sums), expr.span)?;
+        product(std::slice::from_ref(&sums))?;
         Ok(sums)
     }
 
     fn place(&mut self, place: &Place) -> Lifted<(VariableId, Vec<Vec<Case>>)> {
         match &place.root {
-            Root::State(variable, keys) if place.path.is_empty() => Ok((*variable, self.operands(keys)?)),
+            Root::State(variable, keys) if place.path.is_empty() => {
+                Ok((*variable, self.operands(keys)?))
+            }
             _ => Err(Unfit::Construct),
         }
     }
@@ -199,9 +204,10 @@ self.scoped(|lifter| lifter.block(body, &path, prices))?;
     ) -> Lifted<()> {
         match (target, &expr.kind) {
             (Target::Place(place), _) => pairs.push((place, self.cases(expr)?)),
-            (Target::Tuple(targets), ExprKind::Apply(Function::MakeTuple | Function::MakeList, parts))
-                if targets.len() == parts.len() =>
-            {
+            (
+                Target::Tuple(targets),
+                ExprKind::Apply(Function::MakeTuple | Function::MakeList, parts),
+            ) if targets.len() == parts.len() => {
                 for (target, part) in targets.iter().zip(parts) {
                     self.pair_off(target, part, pairs)?;
                 }
@@ -211,7 +217,13 @@ self.scoped(|lifter| lifter.block(body, &path, prices))?;
         Ok(())
     }
 
-    fn set_members(&mut self, place: &Place, var: VarId, truth: &[Case], path: &Path) -> Lifted<()> {
+    fn set_members(
+        &mut self,
+        place: &Place,
+        var: VarId,
+        truth: &[Case],
+        path: &Path,
+    ) -> Lifted<()> {
         let (variable, mut keys) = self.place(place)?;
         keys.push(vec![Case::always(Leaf::Fixed(self.variable(var)))]);
         self.assign(variable, &keys, truth, path, Some(var), place.span)
@@ -228,14 +240,22 @@ self.scoped(|lifter| lifter.block(body, &path, prices))?;
         span: Span,
     ) -> Lifted<()> {
         // Within `together`, true beats false only entry by entry, not member by member.
-        if self.visible.is_some() && !matches!(self.encodings[variable.index()].1, Encoding::Truth | Encoding::Number) {
+        if self.visible.is_some()
+            && !matches!(self.encodings[variable.index()].1, Encoding::Truth | Encoding::Number)
+        {
             return Err(Unfit::Construct);
         }
-        for key in self.keys(keys, &self.columns_of(variable), span)? {
+        for key in self.keys(keys, &self.columns_of(variable))? {
             self.note_access(variable, &key.value);
             for value in values {
                 let keys = key.value.clone();
-                let assignment = Assignment { variable, keys, value: value.value.clone(), is_looped: each.is_some(), span };
+                let assignment = Assignment {
+                    variable,
+                    keys,
+                    value: value.value.clone(),
+                    is_looped: each.is_some(),
+                    span,
+                };
                 let mut write = key.with(value, assignment);
                 write.when = path.when.and(&write.when);
                 write.vars.extend(each);
@@ -245,7 +265,13 @@ self.scoped(|lifter| lifter.block(body, &path, prices))?;
         Ok(())
     }
 
-    fn update(&mut self, place: &Place, function: Function, arguments: &[Expr], path: &Path) -> Lifted<()> {
+    fn update(
+        &mut self,
+        place: &Place,
+        function: Function,
+        arguments: &[Expr],
+        path: &Path,
+    ) -> Lifted<()> {
         let (span, (variable, keys)) = (place.span, self.place(place)?);
         let truth = [constant(Value::Bool(function == Function::Union))];
         match (&self.encodings[variable.index()].1, function, arguments) {
@@ -259,7 +285,9 @@ self.scoped(|lifter| lifter.block(body, &path, prices))?;
                     self.assign(variable, &keys, &truth, path, None, span)
                 }
                 _ => {
-                    let Some((var, present)) = self.some_member("member", set)? else { return Ok(()) };
+                    let Some((var, present)) = self.some_member("member", set)? else {
+                        return Ok(());
+                    };
                     self.set_members(place, var, &only_if(&present, truth.into()), path)
                 }
             },
@@ -283,11 +311,14 @@ self.scoped(|lifter| lifter.block(body, &path, prices))?;
         let Assignment { variable, keys, value, span, .. } = &write.value;
         for later in at + 1..self.writes.len() {
             let later = self.writes[later].clone();
-            let is_harmless = later.value.value == *value && !matches!(value, Leaf::Number(_)) && later.vars.is_empty();
+            let is_harmless = later.value.value == *value
+                && !matches!(value, Leaf::Number(_))
+                && later.vars.is_empty();
             if later.value.variable == *variable && !is_harmless {
                 let hits = later.when.and(&self.same_keys(keys, &later.value.keys, *span)?);
                 let hits = hits.given(&write.when.clone().into_conjuncts());
-                let own: Vec<_> = later.vars.into_iter().filter(|var| !write.vars.contains(var)).collect();
+                let own: Vec<_> =
+                    later.vars.into_iter().filter(|var| !write.vars.contains(var)).collect();
                 parts.push(!self.draft.exists(&own, hits));
             }
         }
@@ -296,12 +327,15 @@ self.scoped(|lifter| lifter.block(body, &path, prices))?;
 
     fn effects(&mut self, at: usize, is_simultaneous: bool, out: &mut Vec<Effect>) -> Lifted<()> {
         let write = self.writes[at].clone();
-        let Assignment { variable, keys, value, span, .. } = &write.value;
-        let (mut atom, encoding) = (self.atom(*variable, keys), self.encodings[variable.index()].1.clone());
+        let Assignment { variable, keys, value, .. } = &write.value;
+        let (mut atom, encoding) =
+            (self.atom(*variable, keys), self.encodings[variable.index()].1.clone());
         let first = out.len();
         let survives = self.survives(at)?;
         let lasting = Case { when: write.when.and(&survives), ..write.clone() };
-        let mut push = |case: Case<Change>, atom| out.push(Effect { vars: case.vars, when: case.when, atom, change: case.value });
+        let mut push = |case: Case<Change>, atom| {
+            out.push(Effect { vars: case.vars, when: case.when, atom, change: case.value })
+        };
         match (encoding, value) {
             (Encoding::Truth | Encoding::Set(_), Leaf::Fixed(table)) => {
                 let truth = Case { when: self.holds(table), ..Case::always(()) };
@@ -311,7 +345,8 @@ self.scoped(|lifter| lifter.block(body, &path, prices))?;
             }
             (Encoding::Choice(values), Leaf::Fixed(table)) => {
                 let old = self.known_value(&atom).map(Case::always).unwrap_or_else(|| {
-                    let var = self.draft.var("old", values.clone(), true);
+                    let var =
+                        self.draft.var(&self.model[*variable].signature.name, values.clone(), true);
                     Case { vars: vec![var], when: TRUE, value: Term::Var(var) }
                 });
                 let mut deleted = atom.clone();
@@ -323,40 +358,26 @@ self.scoped(|lifter| lifter.block(body, &path, prices))?;
             }
             (Encoding::Number, _) => {
                 let amount = self.quantity(value, Number::ONE)?.ok_or(Unfit::Construct)?;
-                self.keep_in_range(&lasting, &amount)?;
+                self.keep_in_range(&lasting)?;
                 push(lasting.map(|_| Change::Assign(amount)), atom);
             }
             _ => return Err(Unfit::Construct),
         }
-        let tidy = |effect: Effect| Effect { when: effect.when.given(&self.known), ..effect };
-        let made: Vec<_> = out.drain(first..).map(tidy).filter(|effect| effect.when != FALSE).collect();
-        out.extend(made);
-        Ok(())
-    }
-
-    /// Leaving a range is an error in the Model, so no plan does it.
-    fn keep_in_range(&mut self, write: &Write, new: &Quantity) -> Lifted<()> {
-        let (Assignment { variable, keys, .. }, model) = (&write.value, self.model);
-        let Domain::Range(low, high, _) = &model[*variable].signature.domain else { return Ok(()) };
-        let key = |(at, key): (usize, &super::state::Key)| (LocalId::new(at), vec![Case::always(Leaf::Fixed(key.0.clone()))]);
-        self.locals = keys.iter().enumerate().map(key).collect();
-        let old = Quantity::Read(self.atom(*variable, keys));
-        let step = new.step_from(&old).and_then(|(sign, step)| match step {
-            Quantity::Constant(step) => Some((*step >= Number::ZERO) == (sign == '+')),
-            _ => None,
-        });
-        for (bound, relation, is_safe) in [
-            (low, Comparison::GreaterEqual, step == Some(true)),
-            (high, Comparison::LessEqual, step == Some(false)),
-        ] {
-            let [Case { value: bound, .. }] = &self.cases(bound)?[..] else { continue };
-            let limit = match (bound, &write.value.value) {
-                _ if is_safe => continue,
-                (Leaf::Fixed(bound), Leaf::Fixed(value)) => self.relate(value, relation, bound, write.value.span)?,
-                _ => self.quantity(bound, Number::ONE)?.map_or(TRUE, |bound| Formula::compare(relation, new.clone(), bound)),
+        let tidy = |effect: Effect| {
+            let is_used = |var: &VarId| {
+                effect.atom.terms.contains(&Term::Var(*var))
+                    || matches!(&effect.change, Change::Assign(value) if value.mentions(*var))
             };
-            self.require(limit, &write.clone().map(drop));
-        }
+            let (vars, unused): (Vec<_>, Vec<_>) = effect.vars.iter().partition(|var| is_used(var));
+            Effect {
+                vars,
+                when: self.draft.exists(&unused, effect.when).given(&self.known),
+                ..effect
+            }
+        };
+        let made: Vec<_> =
+            out.drain(first..).map(tidy).filter(|effect| effect.when != FALSE).collect();
+        out.extend(made);
         Ok(())
     }
 }

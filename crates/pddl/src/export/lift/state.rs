@@ -48,20 +48,23 @@ impl Lifter<'_> {
     pub(super) fn declare_state(&mut self) -> Lifted<()> {
         let model = self.model;
         for variable in &model.variables {
-            let (domains, span) = (&model.slots[variable.slots.clone()], variable.signature.span);
+            let domains = &model.slots[variable.slots.clone()];
             let encoding = match domains.first().unwrap_or(&Domain::Bool) {
                 Domain::Bool => Encoding::Truth,
                 Domain::Int | Domain::Number(_) | Domain::Range(..) => Encoding::Number,
                 Domain::Set(inner) if is_discrete(inner) || domains.len() == 1 => {
-                    Encoding::Set(self.values(inner.values(model), span)?)
+                    Encoding::Set(self.values(inner.values(model))?)
                 }
-                domain if is_discrete(domain) => Encoding::Choice(self.values(domain.values(model), span)?),
+                domain if is_discrete(domain) => {
+                    Encoding::Choice(self.values(domain.values(model))?)
+                }
                 _ => return Err(Unfit::Construct),
             };
             let name = &variable.signature.name;
             let symbol = self.draft.symbol(name, matches!(encoding, Encoding::Number));
             self.encodings.push((symbol, encoding));
-            let keys = variable.signature.key_types().map(|ty| Values::new(model[ty].members.clone()));
+            let keys =
+                variable.signature.key_types().map(|ty| Values::new(model[ty].members.clone()));
             self.columns.push(keys.collect());
         }
         Ok(())
@@ -70,12 +73,17 @@ impl Lifter<'_> {
     pub(super) fn facts(&self, state: &[Value]) -> Lifted<Vec<Fact>> {
         let mut facts = Vec::new();
         for (variable, (symbol, encoding)) in self.model.variables.iter().zip(&self.encodings) {
-            for slot in variable.slots.clone().filter(|&slot| !matches!((encoding, &state[slot]), (Encoding::Truth, Value::Bool(false)))) {
+            for slot in variable.slots.clone().filter(|&slot| {
+                !matches!((encoding, &state[slot]), (Encoding::Truth, Value::Bool(false)))
+            }) {
                 let key = self.model.entry(slot).1;
-                let with = |last: &Value| (*symbol, [&key[..], std::slice::from_ref(last)].concat(), None);
+                let with =
+                    |last: &Value| (*symbol, [&key[..], std::slice::from_ref(last)].concat(), None);
                 match (encoding, &state[slot]) {
                     (Encoding::Truth, _) => facts.push((*symbol, key, None)),
-                    (Encoding::Set(_), set) => facts.extend(set.items().unwrap_or_default().iter().map(with)),
+                    (Encoding::Set(_), set) => {
+                        facts.extend(set.items().unwrap_or_default().iter().map(with))
+                    }
                     (Encoding::Choice(_), value) => facts.push(with(value)),
                     (Encoding::Number, Value::Number(number)) if number.decimal().is_some() => {
                         facts.push((*symbol, key, Some(*number)));
@@ -97,7 +105,11 @@ impl Lifter<'_> {
     }
 
     /// The cases of a list of keys, without those that can never be in these columns.
-    pub(super) fn keys(&mut self, keys: &[Vec<Case>], columns: &[Values], span: Span) -> Lifted<Vec<Case<Vec<Key>>>> {
+    pub(super) fn keys(
+        &mut self,
+        keys: &[Vec<Case>],
+        columns: &[Values],
+    ) -> Lifted<Vec<Case<Vec<Key>>>> {
         if keys.len() != columns.len() {
             return Err(Unfit::Construct);
         }
@@ -106,11 +118,14 @@ impl Lifter<'_> {
             let mut terms = Vec::new();
             for case in cases {
                 let Leaf::Fixed(table) = &case.value else { return Err(Unfit::Construct) };
-                terms.extend(self.term(table, column).map(|term| case.with(&term, (table.clone(), term.value.clone()))));
+                terms.extend(
+                    self.term(table, column)
+                        .map(|term| case.with(&term, (table.clone(), term.value.clone()))),
+                );
             }
             each.push(terms);
         }
-        product(&each, span)
+        product(&each)
     }
 
     pub(super) fn note_access(&mut self, variable: VariableId, keys: &[Key]) {
@@ -123,21 +138,33 @@ impl Lifter<'_> {
         Atom { symbol: self.encodings[variable.index()].0, terms }
     }
 
-    pub(super) fn read(&mut self, variable: VariableId, keys: &[Vec<Case>], span: Span) -> Lifted<Vec<Case>> {
+    pub(super) fn read(
+        &mut self,
+        variable: VariableId,
+        keys: &[Vec<Case>],
+        span: Span,
+    ) -> Lifted<Vec<Case>> {
         let mut cases = Vec::new();
-        for key in self.keys(keys, &self.columns_of(variable), span)? {
-            let values = self.entry(variable, &key.value, self.visible.unwrap_or(self.writes.len()), span)?;
+        for key in self.keys(keys, &self.columns_of(variable))? {
+            let values =
+                self.entry(variable, &key.value, self.visible.unwrap_or(self.writes.len()), span)?;
             cases.extend(values.iter().map(|value| key.with(value, value.value.clone())));
         }
         // Whatever is not among a set's possible members is not in it.
         if let Encoding::Set(_) = self.encodings[variable.index()].1 {
-            return Ok(of_truth(self.truth(cases, span)?));
+            return Ok(of_truth(self.truth(cases)?));
         }
         Ok(cases)
     }
 
     /// An entry's value after the first `seen` assignments.
-    pub(super) fn entry(&mut self, variable: VariableId, keys: &[Key], seen: usize, span: Span) -> Lifted<Vec<Case>> {
+    pub(super) fn entry(
+        &mut self,
+        variable: VariableId,
+        keys: &[Key],
+        seen: usize,
+        span: Span,
+    ) -> Lifted<Vec<Case>> {
         self.note_access(variable, keys);
         let mut cases = self.before(variable, keys);
         for at in 0..seen {
@@ -152,7 +179,7 @@ impl Lifter<'_> {
             }
             cases = only_if(&!self.draft.exists(&hit.vars, hit.when.clone()), cases);
             cases.extend((hit.when != FALSE).then_some(hit));
-            product(std::slice::from_ref(&cases), span)?;
+            product(std::slice::from_ref(&cases))?;
         }
         Ok(cases)
     }
@@ -169,7 +196,12 @@ impl Lifter<'_> {
                 }
                 let var = self.draft.var(&self.model[variable].signature.name, values, true);
                 atom.terms.push(Term::Var(var));
-                vec![Case { vars: vec![var], when: Formula::Atom(atom), value: Leaf::Fixed(self.variable(var)) }]
+                self.draft.vars[var.index()].entry = Some(atom.clone());
+                vec![Case {
+                    vars: vec![var],
+                    when: Formula::Atom(atom),
+                    value: Leaf::Fixed(self.variable(var)),
+                }]
             }
         }
     }
@@ -177,20 +209,30 @@ impl Lifter<'_> {
     /// The value that the precondition says an entry has.
     pub(super) fn known_value(&self, entry: &Atom) -> Option<Term> {
         self.known.iter().find_map(|part| match part {
-            Formula::Atom(atom) if atom.symbol == entry.symbol && atom.terms.starts_with(&entry.terms) => {
+            Formula::Atom(atom)
+                if atom.symbol == entry.symbol && atom.terms.starts_with(&entry.terms) =>
+            {
                 atom.terms.last().cloned()
             }
             _ => None,
         })
     }
 
-    pub(super) fn same_keys(&mut self, ours: &[Key], theirs: &[Key], span: Span) -> Lifted<Formula> {
+    pub(super) fn same_keys(
+        &mut self,
+        ours: &[Key],
+        theirs: &[Key],
+        span: Span,
+    ) -> Lifted<Formula> {
         let mut parts = Vec::new();
         for (our, their) in ours.iter().zip(theirs) {
             let is_plain = [our, their].iter().all(|key| self.as_term(&key.0).is_some());
             let settled = match is_plain {
                 true => Some(self.relate(&our.0, Comparison::Equal, &their.0, span)?),
-                false => self.compared(&our.0, Comparison::Equal, &their.0, span)?.only().map(|truth| (*truth == Value::Bool(true)).into()),
+                false => self
+                    .compared(&our.0, Comparison::Equal, &their.0, span)?
+                    .only()
+                    .map(|truth| (*truth == Value::Bool(true)).into()),
             };
             parts.push(settled.unwrap_or_else(|| Formula::same(our.1.clone(), their.1.clone())));
         }

@@ -29,7 +29,7 @@ pub(super) fn of_truth(truth: Formula) -> Vec<Case> {
 }
 
 /// Every way to take one case of each operand.
-pub(super) fn product<T: Clone>(operands: &[Vec<Case<T>>], span: Span) -> Lifted<Vec<Case<Vec<T>>>> {
+pub(super) fn product<T: Clone>(operands: &[Vec<Case<T>>]) -> Lifted<Vec<Case<Vec<T>>>> {
     let mut rows = vec![Case::always(Vec::new())];
     for cases in operands {
         let longer = |row: &Case<Vec<T>>, case: &Case<T>| {
@@ -45,7 +45,10 @@ pub(super) fn product<T: Clone>(operands: &[Vec<Case<T>>], span: Span) -> Lifted
 }
 
 pub(super) fn all_fixed(leaves: &[Leaf]) -> Option<Vec<&Fixed>> {
-    leaves.iter().map(|leaf| if let Leaf::Fixed(table) = leaf { Some(table) } else { None }).collect()
+    leaves
+        .iter()
+        .map(|leaf| if let Leaf::Fixed(table) = leaf { Some(table) } else { None })
+        .collect()
 }
 
 impl Lifter<'_> {
@@ -71,9 +74,10 @@ impl Lifter<'_> {
         let locals = self.free_locals(expr);
         let operands: Vec<_> = locals.iter().map(|local| self.locals[local].clone()).collect();
         let mut cases = Vec::new();
-        for row in product(&operands, expr.span)? {
+        for row in product(&operands)? {
             let Some(tables) = all_fixed(&row.value) else { return Ok(None) };
-            let table = self.tabulate(expr, &locals.iter().copied().zip(tables).collect::<Vec<_>>())?;
+            let table =
+                self.tabulate(expr, &locals.iter().copied().zip(tables).collect::<Vec<_>>())?;
             cases.push(row.map(|_| Leaf::Fixed(table)));
         }
         Ok(Some(cases))
@@ -117,7 +121,9 @@ impl Lifter<'_> {
                 self.application(*function, arguments, span)
             }
             ExprKind::Pop(..) => Err(Unfit::Construct),
-            ExprKind::Comprehension(inner) if !matches!(inner.gather, Gather::Any | Gather::All) => {
+            ExprKind::Comprehension(inner)
+                if !matches!(inner.gather, Gather::Any | Gather::All) =>
+            {
                 Err(Unfit::Construct)
             }
             _ => Ok(of_truth(self.condition(expr)?)),
@@ -131,13 +137,19 @@ impl Lifter<'_> {
         make: impl Fn(Vec<Expr>) -> ExprKind,
     ) -> Lifted<Vec<Case>> {
         let apply = |row: Case<Vec<Leaf>>| {
-            let table = self.pointwise(&all_fixed(&row.value).ok_or(Unfit::Construct)?, span, &make)?;
+            let table =
+                self.pointwise(&all_fixed(&row.value).ok_or(Unfit::Construct)?, span, &make)?;
             Ok(row.map(|_| Leaf::Fixed(table)))
         };
-        product(operands, span)?.into_iter().map(apply).collect()
+        product(operands)?.into_iter().map(apply).collect()
     }
 
-    fn application(&mut self, function: Function, arguments: &[Expr], span: Span) -> Lifted<Vec<Case>> {
+    fn application(
+        &mut self,
+        function: Function,
+        arguments: &[Expr],
+        span: Span,
+    ) -> Lifted<Vec<Case>> {
         let zero = vec![constant(Value::number(0))];
         match (function, arguments) {
             (Function::Sum, [all]) => {
@@ -168,7 +180,10 @@ impl Lifter<'_> {
                 }
                 self.arithmetic(Function::Max, inner, negated, span)
             }
-            (Function::Add | Function::Subtract | Function::Multiply | Function::Divide, [a, b]) => {
+            (
+                Function::Add | Function::Subtract | Function::Multiply | Function::Divide,
+                [a, b],
+            ) => {
                 let (a, b) = (self.cases(a)?, self.cases(b)?);
                 self.arithmetic(function, a, b, span)
             }
@@ -189,10 +204,12 @@ impl Lifter<'_> {
     ) -> Lifted<Vec<Case>> {
         let mut cases = Vec::new();
         let picks = matches!(function, Function::Min | Function::Max);
-        for row in product(&[left, right], span)? {
+        for row in product(&[left, right])? {
             if let Some(tables) = all_fixed(&row.value) {
                 let table = self.pointwise(&tables, span, |pair| match picks {
-                    true => ExprKind::Apply(function, vec![Expr::apply(Function::MakeList, pair, span)]),
+                    true => {
+                        ExprKind::Apply(function, vec![Expr::apply(Function::MakeList, pair, span)])
+                    }
                     false => ExprKind::Apply(function, pair),
                 })?;
                 cases.push(row.map(|_| Leaf::Fixed(table)));
@@ -205,7 +222,11 @@ impl Lifter<'_> {
                 Function::Multiply => '*',
                 Function::Divide => '/',
                 _ if picks => {
-                    let relation = if function == Function::Min { Comparison::LessEqual } else { Comparison::GreaterEqual };
+                    let relation = if function == Function::Min {
+                        Comparison::LessEqual
+                    } else {
+                        Comparison::GreaterEqual
+                    };
                     let first = Formula::compare(relation, a, b);
                     for (at, when) in [first.clone(), !first].iter().enumerate() {
                         cases.extend(only_if(when, vec![row.clone().map(|pair| pair[at].clone())]));
@@ -230,7 +251,9 @@ impl Lifter<'_> {
     fn merge(&self, cases: Vec<Case>) -> Vec<Case> {
         let mut merged: Vec<Case> = Vec::new();
         for case in cases.into_iter().map(|case| self.close(case)) {
-            let is_twin = |other: &&mut Case| other.value == case.value && other.vars.is_empty() && case.vars.is_empty();
+            let is_twin = |other: &&mut Case| {
+                other.value == case.value && other.vars.is_empty() && case.vars.is_empty()
+            };
             match merged.iter_mut().find(is_twin) {
                 Some(twin) => twin.when = Formula::any([twin.when.clone(), case.when]),
                 None => merged.push(case),
@@ -253,7 +276,11 @@ impl Lifter<'_> {
 
     /// The cases of each element of a list that is written out, or goes through a fixed one. An
     /// element that may be left out is then `absent`.
-    fn elements(&mut self, list: &Expr, absent: Option<&Value>) -> Lifted<Vec<Vec<Case>>> {
+    pub(super) fn elements(
+        &mut self,
+        list: &Expr,
+        absent: Option<&Value>,
+    ) -> Lifted<Vec<Vec<Case>>> {
         match &list.kind {
             ExprKind::Apply(Function::MakeList | Function::MakeTuple, all) => self.operands(all),
             ExprKind::Comprehension(inner) if matches!(inner.gather, Gather::List) => {
@@ -286,7 +313,11 @@ impl Lifter<'_> {
                     let item = Fixed::constant(item);
                     let present = present.and(&self.member(&item, collection)?);
                     self.scoped(|lifter| {
-                        lifter.bind(pattern, vec![Case::always(Leaf::Fixed(item))], collection.span)?;
+                        lifter.bind(
+                            pattern,
+                            vec![Case::always(Leaf::Fixed(item))],
+                            collection.span,
+                        )?;
                         lifter.unroll(list, clause + 1, &present, absent, all)
                     })?;
                 }
