@@ -19,7 +19,7 @@ use super::ranges::{self, Range};
 
 /// A condition larger than this gets a name.
 const INLINE: usize = 40;
-const CASES: usize = 20_000;
+const CASES: usize = 200_000;
 const EXPRESSION: usize = 2_000;
 
 /// Each value, and when the node has it; or else what PDDL lacks.
@@ -64,8 +64,11 @@ pub fn draft(model: &Model, budget: &Budget) -> Result<Draft, Refusal> {
         let encoding = grounder.encoding(CellId::new(at), range, &query.starts);
         grounder.cells.push(encoding);
     }
+    let mut size = 0usize;
     for &node in &cone {
         budget.check()?;
+        size = size.saturating_add(grounder.size_of_cases(node));
+        budget.afford(size.saturating_mul(size_of::<Formula>()))?;
         let cases = grounder.split(node).and_then(|cases| grounder.merge(cases));
         grounder.cases.insert(node, cases);
     }
@@ -172,6 +175,20 @@ impl Grounder<'_, '_> {
         Ok(ways.into_iter().map(|(value, ways)| (value, self.name(Formula::any(ways)))).collect())
     }
 
+    /// Roughly how large a node's cases are before they are merged.
+    fn size_of_cases(&self, node: NodeId) -> usize {
+        let operands =
+            self.task.graph.operands(node).filter_map(|operand| self.cases[&operand].as_ref().ok());
+        let sizes = operands.map(|cases| {
+            cases.iter().map(|(value, when)| value.size() + when.size()).sum::<usize>()
+        });
+        if matches!(self.task.graph[node], Node::Binary(..)) {
+            sizes.product::<usize>() / 4
+        } else {
+            sizes.sum()
+        }
+    }
+
     fn truth(&self, node: NodeId) -> Result<Formula, &'static str> {
         let holds = |(value, when): (Quantity, Formula)| {
             when.and(&Formula::compare(Comparison::NotEqual, value, whole(Number::ZERO)))
@@ -262,7 +279,7 @@ impl Grounder<'_, '_> {
 
     fn binary(&mut self, op: Op, left: NodeId, right: NodeId) -> Cases {
         let (lefts, rights) = (self.cases[&left].clone()?, self.cases[&right].clone()?);
-        if lefts.len() * rights.len() > CASES * 10 {
+        if lefts.len() * rights.len() > CASES {
             return Err("too many cases");
         }
         let bounds = |node| self.task.graph.bounds(node);

@@ -142,10 +142,13 @@ fn definitions<'a, 't>(
         }
         for node in nodes {
             let Some(items) = node.form("define") else {
-// Spare `)`s can leave the end of the last action here.
-if ["parameters", "precondition", "effect"].map(|key| Some(Word(key))).contains(&node.keyword().map(Word)) {
-    return stray_section(nodes, node, notes);
-}
+                // Spare `)`s can leave the end of the last action here.
+                if ["parameters", "precondition", "effect"]
+                    .map(|key| Some(Word(key)))
+                    .contains(&node.keyword().map(Word))
+                {
+                    return stray_section(nodes, node, notes);
+                }
                 let message = "text outside `(define ...)` is ignored";
                 notes.warn(node.span, message, "a comment starts with `;`");
                 continue;
