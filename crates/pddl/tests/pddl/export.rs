@@ -106,8 +106,8 @@ fn the_library_and_the_examples_export() {
 }
 
 #[test]
-fn random_spaces_export() {
-    let (mut lifted, mut ground) = (0, 0);
+fn random_spaces_export_ground() {
+    let mut ground = 0;
     for seed in seeds(150) {
         let text = crate::spaces::space(seed);
         let Ok((models, sources)) = support::try_spaces(&text) else { continue };
@@ -124,10 +124,10 @@ fn random_spaces_export() {
                 std::panic::catch_unwind(std::panic::AssertUnwindSafe(walks)).is_ok(),
                 "seed {seed}\n{text}"
             );
-            *if export.is_lifted { &mut lifted } else { &mut ground } += 1;
+            ground += u64::from(!export.is_lifted);
         }
     }
-    assert!(lifted >= 3 && ground >= 50, "{lifted} lifted and {ground} ground");
+    assert!(ground * 2 >= seeds(150).end, "only {ground} are exported ground");
 }
 
 /// Random sequences of statements, of the kinds that can be lifted.

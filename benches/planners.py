@@ -1,0 +1,293 @@
+#!/usr/bin/env python3
+"""Run polya and other planners side by side, check every answer, and print the table.
+
+    benches/planners.py target/release/polya TASKS/reference.py TASKS/tasks.jsonl --results runs.jsonl
+
+Each run is one process under a CPU limit, one after another. Results are appended as they come,
+so the same command carries on after an interruption. The exit code is 1 if polya gave a wrong
+answer. The Python that runs this needs up-fast-downward and up-enhsp, and for --confirm
+unified-planning. Linux only.
+"""
+
+from __future__ import annotations
+
+import argparse
+import importlib
+import json
+import math
+import os
+import re
+import resource
+import statistics
+import subprocess
+import sys
+import tempfile
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+TRACKS = ["optimal", "satisficing", "numeric"]
+FAMILIES = {"fd": "Fast Downward", "enhsp": "ENHSP", "ferroplan": "ferroplan"}
+DECIDED = ("solved", "unsolvable")
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    domain: Path
+    problem: Path
+    track: str
+    peers: list[str]
+    optimal_cost: float | None
+    unsolvable: bool
+
+    def seeks_cheapest(self) -> bool:
+        return self.track == "optimal"
+
+
+@dataclass
+class Run:
+    task: str
+    planner: str
+    limit: int
+    status: str
+    cpu_s: float
+    peak_rss_kb: int
+    cost: float | None = None
+    optimal: bool = False
+    fault: str | None = None
+    confirmed: bool = False
+
+
+Runs = dict[tuple[str, str, int], Run]
+
+
+def read_tasks(path: Path) -> list[Task]:
+    def task(row: dict[str, Any]) -> Task:
+        features = " ".join(row["features"])
+        is_plain = not re.search("conditional|derived|axiom", features)
+        peers = {
+            "optimal": ["fd-blind", "fd-lmcut"] if is_plain else ["fd-blind"],
+            "satisficing": ["fd-lama-first"],
+            "numeric": ["enhsp-sat", "enhsp-helpful"],
+        }[row["track"]]
+        files = [(path.parent / row[part]).resolve() for part in ("domain", "problem")]
+        return Task(
+            f"{row['track']}:{row['problem']}",
+            files[0],
+            files[1],
+            row["track"],
+            sorted({*peers, *row.get("peers", {})}),
+            row.get("optimal_cost"),
+            bool(row.get("unsolvable")),
+        )
+
+    return [task(json.loads(line)) for line in path.read_text().splitlines() if line.strip()]
+
+
+def measure(command: list[str], limit: int) -> tuple[str, float, int]:
+    """Output, CPU seconds and peak kilobytes. The last is never below this script's own size."""
+
+    def set_limits() -> None:
+        resource.setrlimit(resource.RLIMIT_CPU, (limit, limit + 1))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+    with subprocess.Popen(
+        command,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        preexec_fn=set_limits,  # noqa: PLW1509 (this script has one thread)
+    ) as process:
+        assert process.stdout is not None
+        output = process.stdout.read().decode(errors="replace")
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+    return output, usage.ru_utime + usage.ru_stime, usage.ru_maxrss
+
+
+def as_object(text: str) -> dict[str, Any]:
+    try:
+        return dict(json.loads(text))
+    except ValueError:
+        return {}
+
+
+def is_confirmed(task: Task, plan: Path) -> bool | None:
+    """unified-planning's verdict on a plan, or None if it cannot read the task."""
+    reader = importlib.import_module("unified_planning.io").PDDLReader()
+    validators = importlib.import_module("unified_planning.engines.plan_validator")
+    try:
+        problem = reader.parse_problem(str(task.domain), str(task.problem))
+        steps = reader.parse_plan_string(problem, plan.read_text().lower())
+        result = validators.SequentialPlanValidator().validate(problem, steps)
+    except Exception:  # noqa: BLE001 (it has many ways to refuse a task)
+        return None
+    return bool(result.status.name == "VALID")
+
+
+def check_plan(polya: str, task: Task, steps: list[str], run: Run, confirm: bool) -> None:
+    """Replays the steps, and notes in the run what is wrong with them."""
+    with tempfile.TemporaryDirectory() as folder:
+        plan = Path(folder, "plan")
+        plan.write_text("".join(f"{step}\n" for step in steps))
+        files = [str(task.domain), str(task.problem)]
+        command = [polya, "validate", *files, "--plan", str(plan), "--json", "--time-limit", "600"]
+        report = as_object(measure(command, 600)[0])
+        if report.get("status") != "ok":
+            run.fault = f"invalid plan: {report.get('message')}"
+        elif run.cost is not None and not math.isclose(run.cost, report["cost"]):
+            run.fault = f"reported cost {run.cost}, but the plan costs {report['cost']}"
+        run.cost = report.get("cost")
+        if confirm:
+            # In a process of its own, or its size would count towards every later run's.
+            command = [sys.executable, __file__, "--confirm-one", *files, str(plan)]
+            verdict = measure(command, 120)[0].strip()
+            run.confirmed = verdict.endswith("True")
+            if verdict.endswith("False"):
+                run.fault = "unified-planning rejects the plan"
+
+
+def run_planner(args: argparse.Namespace, task: Task, planner: str, limit: int) -> Run:
+    files = [str(task.domain), str(task.problem)]
+    if planner not in ("polya", "ferroplan"):
+        command = [sys.executable, args.reference, "--peer", planner, "--timeout", str(limit)]
+        row = json.loads(subprocess.check_output([*command, *files]))
+        optimal = planner in ("fd-blind", "fd-lmcut")
+        figures = row["status"], row["cpu_s"], row["peak_rss_kb"], row["cost"]
+        return Run(task.name, planner, limit, *figures, optimal)
+    if planner == "polya":
+        command = [args.polya, "solve", *files, "--json", "--threads", "1", "--time-limit", "none"]
+        command += [] if task.seeks_cheapest() else ["--any"]
+    else:
+        command = [args.ferroplan, "-o", files[0], "-f", files[1], "--json", "--threads", "1"]
+    output, cpu_s, peak = measure(command, limit)
+    report = as_object(output)
+    run = Run(task.name, planner, limit, "timeout", cpu_s, peak)
+    if cpu_s > limit or not report and cpu_s > 0.9 * limit:
+        return run
+    if planner == "polya":
+        run.status, run.cost = report.get("status", "error"), report.get("cost")
+        run.optimal, steps = bool(report.get("optimal")), report.get("plan")
+    else:
+        run.status = "solved" if report.get("solved") else "gave-up"
+        found = (report.get("plan") or {}).get("steps", [])
+        steps = [f"({' '.join([step['action'], *step['args']])})" for step in found]
+    if run.status == "solved":
+        check_plan(args.polya, task, steps or [], run, args.confirm and planner == "polya")
+    return run
+
+
+def fault(task: Task, run: Run, runs: Runs) -> str | None:
+    """What is wrong with polya's answer, going by the known one and by the other planners'."""
+    others = [other for other in runs.values() if other.task == task.name and not other.fault]
+    plans = [other for other in others if other.status == "solved"]
+    # ENHSP's costs are those of its search, which need not be the metric.
+    costs = [p.cost for p in plans if p.cost is not None and not p.planner.startswith("enhsp")]
+    proved = [p.cost for p in plans if p.optimal and p.cost is not None and p.planner != "polya"]
+    least = task.optimal_cost if task.optimal_cost is not None else min(proved, default=None)
+    if run.fault or run.status == "error":
+        return run.fault or "error"
+    if run.status == "unsolvable" and (plans or least is not None):
+        return "false `unsolvable`"
+    if run.status != "solved" or run.cost is None:
+        return None
+    if task.unsolvable or least is not None and run.cost < least - 1e-6:
+        return f"a plan of cost {run.cost}, which is known to be impossible"
+    best = min([*costs, run.cost if least is None else least])
+    return f"optimal cost {run.cost}, not {best}" if run.optimal and run.cost > best + 1e-6 else None
+
+
+def counts(task: Task, run: Run | None) -> bool:
+    if run is None or run.fault or run.status not in DECIDED:
+        return False
+    if run.status == "unsolvable":
+        return task.unsolvable or not run.planner.startswith("enhsp")
+    return run.optimal or not task.seeks_cheapest()
+
+
+def best_of(task: Task, family: str, limit: int, runs: Runs) -> Run | None:
+    """The fastest run that solves the task, among the planners whose names start so."""
+    own = [runs.get((task.name, name, limit)) for name in [*task.peers, "polya", "ferroplan"]]
+    solved = [run for run in own if run and run.planner.startswith(family) and counts(task, run)]
+    return min(solved, key=lambda run: run.cpu_s, default=None)
+
+
+def table(tasks: list[Task], limit: int, runs: Runs) -> str:
+    best = {
+        family: {task.name: run for task in tasks if (run := best_of(task, family, limit, runs))}
+        for family in ["polya", *FAMILIES]
+    }
+    lines = [f"| Solved in {limit} s | Tasks | polya | {' | '.join(FAMILIES.values())} | Any peer |"]
+    lines.append("|---" + "|---:" * 6 + "|")
+    for track in TRACKS:
+        names = {task.name for task in tasks if task.track == track}
+        tried = {run.planner.split("-")[0] for run in runs.values() if run.task in names}
+        cells = [str(len(names & set(best[f]))) if f in tried else "-" for f in best]
+        anyone = names & {name for family in FAMILIES for name in best[family]}
+        lines.append(f"| {track} | {len(names)} | {' | '.join(cells)} | {len(anyone)} |")
+    lines += ["", "| polya over | Both solve | CPU time | Peak memory | Highest memory |"]
+    lines.append("|---" + "|---:" * 4 + "|")
+    rows = [(label, family, 0) for family, label in FAMILIES.items()]
+    for label, family, floor in [*rows, ("Fast Downward, where it needs over 1 s", "fd", 1)]:
+        theirs = {name: run for name, run in best[family].items() if run.cpu_s > floor}
+        pairs = [(run, theirs[name]) for name, run in best["polya"].items() if name in theirs]
+        if pairs:
+            time = statistics.geometric_mean(max(a.cpu_s, 1e-4) / max(b.cpu_s, 1e-4) for a, b in pairs)
+            sizes = [a.peak_rss_kb / b.peak_rss_kb for a, b in pairs]
+            memory = f"{statistics.geometric_mean(sizes):.2f} | {max(sizes):.2f}"
+            lines.append(f"| {label} | {len(pairs)} | {time:.3f} | {memory} |")
+    return "\n".join(lines) + "\n"
+
+
+def main() -> int:
+    if sys.argv[1:2] == ["--confirm-one"]:
+        domain, problem, plan = map(Path, sys.argv[2:])
+        print(is_confirmed(Task("", domain, problem, "", [], None, False), plan))
+        return 0
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("polya")
+    parser.add_argument("reference", help="the script that runs Fast Downward and ENHSP")
+    parser.add_argument("tasks", type=Path, help="one task a line, with its known answer")
+    parser.add_argument("--results", type=Path, required=True, help="where runs are kept")
+    parser.add_argument("--ferroplan", help="its program, `ff`")
+    parser.add_argument("--limits", type=int, nargs="+", default=[5, 30], help="in CPU seconds")
+    parser.add_argument("--only", default="", help="a pattern for `TRACK:PROBLEM`")
+    parser.add_argument("--again", action="store_true", help="forget polya's earlier runs")
+    parser.add_argument("--confirm", action="store_true", help="ask unified-planning too")
+    args = parser.parse_args()
+
+    tasks = [task for task in read_tasks(args.tasks) if re.search(args.only, task.name)]
+    kept = args.results.read_text().splitlines() if args.results.exists() else []
+    earlier = [Run(**row) for row in map(as_object, kept) if row]
+    runs = {(r.task, r.planner, r.limit): r for r in earlier if not (args.again and r.planner == "polya")}
+    for limit in sorted(args.limits):
+        for task in tasks:
+            third = ["ferroplan"] if args.ferroplan and not task.seeks_cheapest() else []
+            for planner in ["polya", *task.peers, *third]:
+                if (task.name, planner, limit) in runs:
+                    continue
+                # What ended within a shorter limit would end the same way within this one.
+                shorter = [runs.get((task.name, planner, less)) for less in range(limit)]
+                ended = next((run for run in shorter if run and run.cpu_s < 0.9 * run.limit), None)
+                if ended:
+                    run = Run(**{**asdict(ended), "limit": limit})
+                else:
+                    run = run_planner(args, task, planner, limit)
+                    print(f"{task.name} {planner}: {run.status}, {run.cpu_s:.3f} s", file=sys.stderr)
+                runs[task.name, planner, limit] = run
+                with args.results.open("a") as results:
+                    results.write(json.dumps(asdict(run)) + "\n")
+
+    ours = [(task, runs[task.name, "polya", limit]) for task in tasks for limit in args.limits]
+    faults = sorted({f"- {t.name}: {wrong}" for t, run in ours if (wrong := fault(t, run, runs))})
+    print(*(table(tasks, limit, runs) for limit in sorted(args.limits)), sep="\n")
+    print("Ratios are geometric means, but for the highest, against the peer's fastest configuration.")
+    confirmed = len({task.name for task, run in ours if run.confirmed})
+    print(f"Plans confirmed by unified-planning: {confirmed}. Wrong answers: {len(faults)}.")
+    print(*faults, sep="\n")
+    return 1 if faults else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
