@@ -161,6 +161,7 @@ def run_planner(args: argparse.Namespace, task: Task, planner: str, limit: int) 
         command += [] if task.seeks_cheapest() else ["--any"]
     else:
         command = [args.ferroplan, "-o", files[0], "-f", files[1], "--json", "--threads", "1"]
+        command += ["--mode", "optimal"] if task.seeks_cheapest() else ["--satisfice"]
     output, cpu_s, peak = measure(command, limit)
     report = as_object(output)
     run = Run(task.name, planner, limit, "timeout", cpu_s, peak)
@@ -171,6 +172,7 @@ def run_planner(args: argparse.Namespace, task: Task, planner: str, limit: int) 
         run.optimal, steps = bool(report.get("optimal")), report.get("plan")
     else:
         run.status = "solved" if report.get("solved") else "gave-up"
+        run.optimal = task.seeks_cheapest()
         found = (report.get("plan") or {}).get("steps", [])
         steps = [f"({' '.join([step['action'], *step['args']])})" for step in found]
     if run.status == "solved":
@@ -184,7 +186,7 @@ def fault(task: Task, run: Run, runs: Runs) -> str | None:
     plans = [other for other in others if other.status == "solved"]
     # ENHSP's costs are those of its search, which need not be the metric.
     costs = [p.cost for p in plans if p.cost is not None and not p.planner.startswith("enhsp")]
-    proved = [p.cost for p in plans if p.optimal and p.cost is not None and p.planner != "polya"]
+    proved = [p.cost for p in plans if p.optimal and p.cost is not None and p.planner.startswith("fd")]
     least = task.optimal_cost if task.optimal_cost is not None else min(proved, default=None)
     if run.fault or run.status == "error":
         return run.fault or "error"
@@ -263,7 +265,7 @@ def main() -> int:
     runs = {(r.task, r.planner, r.limit): r for r in earlier if not (args.again and r.planner == "polya")}
     for limit in sorted(args.limits):
         for task in tasks:
-            third = ["ferroplan"] if args.ferroplan and not task.seeks_cheapest() else []
+            third = ["ferroplan"] if args.ferroplan else []
             for planner in ["polya", *task.peers, *third]:
                 if (task.name, planner, limit) in runs:
                     continue
