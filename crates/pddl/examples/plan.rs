@@ -1,4 +1,5 @@
-//! `plan DOMAIN PROBLEM [--any] [--method NAME] [--time-limit S] [--plan-file F] [--read-only]`
+//! `plan DOMAIN PROBLEM [--any] [--method NAME] [--time-limit S] [--plan-file F] [--read-only]
+//! [--threads N] [--trace]`
 //!
 //! Solves a PDDL task without the program, and prints one JSON object.
 
@@ -8,7 +9,7 @@ use std::time::Duration;
 use polya_base::{Budget, Sources, decode};
 use polya_model::Style;
 use polya_pddl::Typing;
-use polya_search::{Answer, Method, solve};
+use polya_search::{Answer, Method, Options, solve_with};
 use serde_json::json;
 
 /// This thread's time on a processor, on Linux.
@@ -21,6 +22,7 @@ fn cpu_seconds() -> Option<f64> {
 fn main() -> Result<(), Box<dyn Error>> {
     let (mut sources, mut files, mut budget) = (Sources::default(), Vec::new(), Budget::default());
     let (mut method, mut plan_file, mut read_only) = (Method::Cheapest, None, false);
+    let (mut threads, mut traced) = (1, false);
     let named = |name: &str| {
         Method::NAMED.iter().find(|m| m.0 == name).map(|m| m.1).ok_or("no such method")
     };
@@ -33,6 +35,8 @@ fn main() -> Result<(), Box<dyn Error>> {
             "--time-limit" => budget = budget.with_time(Duration::from_secs_f64(value()?.parse()?)),
             "--plan-file" => plan_file = Some(value()?),
             "--read-only" => read_only = true,
+            "--trace" => traced = true,
+            "--threads" => threads = value()?.parse()?,
             path => files.push(sources.add(path, &decode(&std::fs::read(path)?)?)),
         }
     }
@@ -48,7 +52,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         report["objective"] = json!(format!("{:?}", reading.objective));
         report["warnings"] = reading.diagnostics.iter().map(|each| each.message.clone()).collect();
     } else {
-        let solution = solve(&model, method, &budget);
+        let say = |line: &str| eprintln!("{:.3} {line}", cpu_seconds().unwrap_or_default());
+        let options = Options { threads, trace: traced.then_some(&say), on_plan: None };
+        let solution = solve_with(&model, method, &budget, options);
         report["expanded"] = json!(solution.expanded);
         report["method"] = json!(solution.method.name());
         report["status"] = json!(match solution.answer {

@@ -1,158 +1,154 @@
-//! From a Model to an answer. Nothing that the compiled search finds is believed until the
-//! Model's interpreter has replayed it.
+//! From a Model to an answer, doing no more preparation than the problem proves to need.
 
-use polya_base::{Budget, Diagnostic, Limit, Number, Span};
-use polya_model::{Broken, Interpreter, Model, Reason, Run, Step};
-use polya_task::{Cost, GroundError, Machine, Task};
+use std::sync::Arc;
 
-use crate::{Ending, Method, Path, search};
+use polya_base::{Budget, Limit, Number};
+use polya_model::{Model, Run};
+use polya_task::{Compiled, Cost, GroundError, Machine, Task};
+
+use crate::confirm::{Answer, confirm};
+use crate::engine::{Ending, Path};
+use crate::means_ends::{Narrator, Style};
+use crate::meter::Meter;
+use crate::portfolio::News;
+use crate::problem::Problem;
+use crate::{Method, informed, means_ends, portfolio, weak};
+
+/// A task with no more actions than this first gets a weak search, of this much work.
+const FEW_ACTIONS: usize = 100;
+const OPENING_WORK: u64 = 3_000;
 
 #[derive(Clone, Debug)]
 pub struct Solution {
     pub answer: Answer,
     pub expanded: u64,
+    /// The method that was asked for, or the one that gave the answer.
     pub method: Method,
 }
 
-#[derive(Clone, Debug)]
-pub enum Answer {
-    /// With the limit that stopped the proof of optimality, if one did.
-    Plan {
-        run: Run,
-        optimal: bool,
-        limit: Option<Limit>,
-    },
-    /// No plan exists. If every initial state is illegal, this is a rule that the first breaks.
-    Exhausted {
-        illegal_start: Option<Span>,
-    },
-    GaveUp,
-    /// With the operator being ground, or the state variables that have no bounds.
-    Limit {
-        limit: Limit,
-        grounding: Option<String>,
-        unbounded: Vec<String>,
-    },
-    /// The space has an error, which shows after these steps, if it needs any.
-    Error {
-        diagnostic: Diagnostic,
-        steps: Vec<Step>,
-    },
-    /// The compiled search and the interpreter disagree: a bug in polya, and never an answer.
-    Disagreement(String),
+#[derive(Clone, Copy, Default)]
+pub struct Options<'a> {
+    /// With more than one, the automatic methods may give a different plan on each run.
+    pub threads: usize,
+    /// Takes each line of the reasoning of `goal-stack` and `means-ends`, or of the news of a race.
+    pub trace: Option<&'a dyn Fn(&str)>,
+    /// Is told, on the caller's thread, of each cheaper plan that is found while a search goes on.
+    /// The plan has been replayed. The answer's own plan may not be among them.
+    pub on_plan: Option<&'a dyn Fn(&Run)>,
 }
 
 pub fn solve(model: &Model, method: Method, budget: &Budget) -> Solution {
-    let failed = |error| {
+    solve_with(model, method, budget, Options::default())
+}
+
+pub fn solve_with(
+    model: &Model,
+    method: Method,
+    budget: &Budget,
+    options: Options<'_>,
+) -> Solution {
+    let mut meter = Meter::new(budget);
+    let (answer, method) = answer(model, method, options, &mut meter).unwrap_or_else(|error| {
         let answer = match error {
             GroundError::Limit(limit, grounding) => {
                 Answer::Limit { limit, grounding, unbounded: Vec::new() }
             }
             GroundError::Invalid(diagnostic) => Answer::Error { diagnostic, steps: Vec::new() },
         };
-        Solution { answer, expanded: 0, method }
-    };
-    compile_and_search(model, method, budget).unwrap_or_else(failed)
+        (answer, method)
+    });
+    Solution { answer, expanded: meter.expanded, method }
 }
 
-fn compile_and_search(
+fn answer(
     model: &Model,
     method: Method,
-    budget: &Budget,
-) -> Result<Solution, GroundError> {
-    let mut task = Task::ground(model, budget)?;
-    let query = task.problem(budget)?;
-    let compiled = task.compile(&query, &budget.holding(task.bytes()))?;
-    let budget = budget.holding(task.bytes() + compiled.bytes());
-    Ok(match (Machine::<i64>::new(&compiled), Machine::<Number>::new(&compiled)) {
-        (Some(machine), _) => search_and_confirm(model, &task, machine, method, &budget),
-        (_, Some(machine)) => search_and_confirm(model, &task, machine, method, &budget),
-        (None, None) => unreachable!("costs are either whole or fractions"),
-    })
+    options: Options<'_>,
+    meter: &mut Meter,
+) -> Result<(Answer, Method), GroundError> {
+    let whole = meter.budget.clone();
+    let mut task = Task::ground(model, &whole)?;
+    let mut query = task.problem(&whole)?;
+    if method != Method::Explore {
+        task.focus(&mut query);
+    }
+    let (task, budget) = (&task, whole.holding(task.bytes()));
+    let advised = model.estimate.is_some() || !model.advice.is_empty();
+    let opens =
+        matches!(method, Method::Cheapest | Method::Any) && task.actions.len() <= FEW_ACTIONS;
+    let compile = || task.compile(&query, &budget);
+    let mut compiled = (method.is_weak() || opens || advised).then(compile).transpose()?;
+    let search = |compiled: &Compiled, budget: Budget, meter: &mut Meter| {
+        meter.budget = budget.holding(compiled.bytes());
+        match compiled.cost_step() {
+            Some(step) => weakly::<i64>(model, task, compiled, step, method, meter),
+            None => weakly::<Number>(model, task, compiled, Number::ONE, method, meter),
+        }
+    };
+    if let Some(compiled) = compiled.as_ref().filter(|_| opens) {
+        let found = search(compiled, budget.clone().with_work(OPENING_WORK), meter);
+        if !matches!(found.0, Answer::Limit { limit: Limit::Time | Limit::Memory, .. }) {
+            return Ok(found);
+        }
+    }
+    let form = (!method.is_weak()).then(|| task.form(&query, &budget)).transpose()?;
+    if compiled.is_none() && form.as_ref().is_none_or(|form| !form.exact) {
+        compiled = Some(compile()?);
+    }
+    let form = match (form, &compiled) {
+        (Some(form), Some(compiled)) if compiled.cost_step() == Some(form.cost_step) => form,
+        (Some(form), _) if form.exact => {
+            compiled = None;
+            form
+        }
+        // Heuristics count in whole steps of cost.
+        (_, compiled) => {
+            return Ok(search(compiled.as_ref().expect("it was compiled"), budget.clone(), meter));
+        }
+    };
+
+    let problem = Problem::new(form, compiled.map(Arc::new));
+    let held = problem.bytes() + problem.compiled.as_deref().map_or(0, Compiled::bytes);
+    budget.afford(held)?;
+    meter.budget = budget.holding(held);
+    let confirmed = |ending| confirm(model, task, problem.form.cost_step, ending);
+    let unproved = |path: Path<i64>| Ending::Plan { optimal: path.cost == 0, path, limit: None };
+    let incomplete = |found: Result<_, _>| (found.map_or_else(|ending| ending, unproved), method);
+    let (ending, method) = match method {
+        Method::EnforcedHillClimbing => incomplete(informed::climb(&problem, meter)),
+        Method::GoalStack | Method::MeansEnds => {
+            let style =
+                if method == Method::GoalStack { Style::GoalStack } else { Style::Differences };
+            let fact = |fact| task.show_fact(&problem.form, fact);
+            let action = |action| model.show_step(&task.step(action), polya_model::Style::Code);
+            let narrator =
+                options.trace.map(|line| Narrator { fact: &fact, action: &action, line });
+            incomplete(means_ends::plan(&problem, style, narrator.as_ref(), meter))
+        }
+        _ => portfolio::race(&problem, method, options.threads, meter, &mut |news| {
+            if let Some(trace) = options.trace {
+                trace(&news.words(problem.form.cost_step));
+            }
+            if let (News::Plan(_, path), Some(on_plan)) = (news, options.on_plan)
+                && method.is_optimal()
+                && let Answer::Plan { run, .. } = confirmed(unproved(path))
+            {
+                on_plan(&run);
+            }
+        }),
+    };
+    Ok((confirmed(ending), method))
 }
 
-fn search_and_confirm<C: Cost>(
+fn weakly<C: Cost>(
     model: &Model,
     task: &Task<'_>,
-    mut machine: Machine<'_, C>,
+    compiled: &Compiled,
+    cost_step: Number,
     method: Method,
-    budget: &Budget,
-) -> Solution {
-    let found = search(&mut machine, method, budget);
-    // A plan found just in time must still be replayed.
-    let unlimited = Budget::default();
-    let interpreter = Interpreter::new(model, &unlimited);
-    let steps = |path: &Path<C>| {
-        path.actions
-            .iter()
-            .map(|action| task.actions[action.index()].step.clone())
-            .collect::<Vec<_>>()
-    };
-    let replay = |path: &Path<C>, steps: &[Step]| {
-        interpreter
-            .replay(&model.starts()[path.start], steps, true)
-            .expect("the budget has no limits")
-    };
-    let overflow = |span, steps| {
-        let diagnostic = Diagnostic::error(
-            span,
-            "a number is too large or too fine to be held exactly in 64 bits",
-        );
-        Answer::Error { diagnostic: diagnostic.help("bound it with a `require`"), steps }
-    };
-    let answer = match found.ending {
-        Ending::Plan { path, optimal, limit } => {
-            let steps = steps(&path);
-            let run = replay(&path, &steps);
-            match &run.broken {
-                None if machine.worth(path.cost) == Some(run.cost) => {
-                    Answer::Plan { run, optimal, limit }
-                }
-                None => Answer::Disagreement(format!(
-                    "the search priced its plan differently from the interpreter's {}",
-                    run.cost
-                )),
-                Some(Broken { reason: Reason::Fault(fault), step }) => Answer::Error {
-                    diagnostic: fault.0.clone(),
-                    steps: steps[..step.map_or(run.transitions.len(), |at| at + 1)].to_vec(),
-                },
-                Some(broken) => Answer::Disagreement(format!(
-                    "the interpreter rejected the plan that the search found: {broken:?}"
-                )),
-            }
-        }
-        Ending::Trapped(path, action) => {
-            let mut steps = steps(&path);
-            steps.extend(action.map(|action| task.actions[action.index()].step.clone()));
-            match replay(&path, &steps).broken {
-                Some(Broken { reason: Reason::Fault(fault), .. }) => {
-                    Answer::Error { diagnostic: fault.0, steps }
-                }
-                // Scaled integers can overflow where the interpreter's fractions do not.
-                _ => overflow(
-                    steps
-                        .last()
-                        .filter(|_| action.is_some())
-                        .map_or(model.goals[0].span, |step| model[step.operator].span),
-                    steps,
-                ),
-            }
-        }
-        Ending::Exhausted => {
-            let broken: Option<Vec<Span>> = model
-                .starts()
-                .iter()
-                .map(|start| interpreter.broken_rule(start).ok().flatten())
-                .collect();
-            Answer::Exhausted { illegal_start: broken.and_then(|rules| rules.first().copied()) }
-        }
-        Ending::GaveUp => Answer::GaveUp,
-        Ending::CostOverflow => overflow(model.operators[0].span, Vec::new()),
-        Ending::Limit(limit) => Answer::Limit {
-            limit,
-            grounding: None,
-            unbounded: task.unbounded_variables().into_iter().map(String::from).collect(),
-        },
-    };
-    Solution { answer, expanded: found.expanded, method: found.method }
+    meter: &mut Meter,
+) -> (Answer, Method) {
+    let machine = || Machine::<C>::new(compiled).expect("costs are whole if they have a step");
+    let (ending, method) = weak::search(machine, method, meter);
+    (confirm(model, task, cost_step, ending), method)
 }

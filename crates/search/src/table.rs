@@ -15,6 +15,7 @@ enum Seen {
 
 pub struct StateTable {
     width: usize,
+    count: usize,
     states: Vec<u64>,
     seen: Seen,
     /// The size of a dense table in words, if the caller could use one.
@@ -48,14 +49,20 @@ fn home(hash: u32, slots: usize) -> usize {
     ((u64::from(hash) * slots as u64) >> 32) as usize
 }
 
+/// Large vectors grow by an eighth, as a limit on address space counts what is only reserved.
+#[inline]
 pub fn reserve<T>(vector: &mut Vec<T>, more: usize) -> Result<(), Limit> {
-    vector.try_reserve(more).map_err(|_| Limit::Memory)
+    if vector.capacity() - vector.len() >= more {
+        return Ok(());
+    }
+    let spare = if size_of_val(&vector[..]) < 4 << 20 { vector.len() } else { vector.len() / 8 };
+    vector.try_reserve_exact(more + spare).map_err(|_| Limit::Memory)
 }
 
-fn zeroed(words: usize) -> Result<Vec<u64>, Limit> {
+pub fn filled<T: Clone>(value: T, count: usize) -> Result<Vec<T>, Limit> {
     let mut vector = Vec::new();
-    reserve(&mut vector, words)?;
-    vector.resize(words, 0);
+    reserve(&mut vector, count)?;
+    vector.resize(count, value);
     Ok(vector)
 }
 
@@ -63,6 +70,7 @@ impl StateTable {
     pub fn new(width: usize, bits: u32) -> StateTable {
         StateTable {
             width,
+            count: 0,
             states: Vec::new(),
             seen: Seen::Hashed(vec![0; 256]),
             dense_words: None,
@@ -80,7 +88,12 @@ impl StateTable {
     }
 
     pub fn len(&self) -> usize {
-        self.states.len() / self.width
+        self.count
+    }
+
+    pub fn bytes(&self) -> usize {
+        let (Seen::Hashed(words) | Seen::Dense(words)) = &self.seen;
+        size_of_val(&self.states[..]) + size_of_val(&words[..])
     }
 
     pub fn state(&self, id: StateId) -> &[u64] {
@@ -92,27 +105,27 @@ impl StateTable {
         &self.states[first * self.width..]
     }
 
-    /// Makes room for `more` states, for each of which the caller keeps `extra` bytes too.
-    pub fn make_room(&mut self, more: usize, extra: usize, budget: &Budget) -> Result<(), Limit> {
-        let count = self.len() + more;
+    /// Makes room for `more` states, while the caller holds `besides` bytes.
+    pub fn make_room(&mut self, more: usize, besides: usize, budget: &Budget) -> Result<(), Limit> {
+        let count = self.count + more;
         if count >= 1 << 31 {
             return Err(Limit::Memory);
         }
         let (Seen::Hashed(old) | Seen::Dense(old)) = &self.seen;
-        let held = count * (self.width * 8 + extra) + size_of_val(&old[..]);
+        let held = besides + count * self.width * 8 + size_of_val(&old[..]);
         budget.afford(held)?;
         reserve(&mut self.states, more * self.width)?;
         let Seen::Hashed(old) = &self.seen else { return Ok(()) };
-        if count * 2 <= old.len() {
+        if count * 8 <= old.len() * 5 {
             return Ok(());
         }
-        let size = (count * 2).next_power_of_two();
+        let size = (count * 8).div_ceil(5).next_power_of_two();
         // A bit map is quicker, so it is taken as soon as clearing it costs little by comparison.
         if let Some(words) = self
             .dense_words
             .filter(|&words| words <= size * 16 && budget.afford(2 * (held + words * 8)).is_ok())
         {
-            let mut bits = zeroed(words)?;
+            let mut bits = filled(0, words)?;
             self.states.iter().for_each(|&state| bits[state as usize / 64] |= 1 << (state % 64));
             self.seen = Seen::Dense(bits);
             return Ok(());
@@ -121,7 +134,7 @@ impl StateTable {
             // Rather than stop, let the table fill further.
             return if count * 8 <= old.len() * 7 { Ok(()) } else { Err(limit) };
         }
-        let mut slots = zeroed(size)?;
+        let mut slots = filled(0, size)?;
         for chunk in old.chunks(1 << 20) {
             budget.check()?;
             for &slot in chunk.iter().filter(|&&slot| slot != 0) {
@@ -155,7 +168,6 @@ impl StateTable {
                 |slot: u64| self.states.get((slot as u32).saturating_sub(1) as usize * self.width);
             touch(first_slots().map(|slot| state(slot).copied().unwrap_or(0)));
         }
-        let mut count = self.states.len() / self.width;
         for (position, (state, &hash)) in
             batch.chunks_exact(self.width).zip(&self.hashes).enumerate()
         {
@@ -163,10 +175,10 @@ impl StateTable {
             loop {
                 let slot = slots[at];
                 if slot == 0 {
-                    count += 1;
-                    slots[at] = u64::from(hash) << 32 | count as u64;
+                    self.count += 1;
+                    slots[at] = u64::from(hash) << 32 | self.count as u64;
                     self.states.extend(state.iter().copied());
-                    found(position, StateId::new(count - 1), true);
+                    found(position, StateId::new(self.count - 1), true);
                     break;
                 }
                 let id = StateId((slot as u32).wrapping_sub(1));
@@ -180,6 +192,13 @@ impl StateTable {
                 at = (at + 1) & (slots.len() - 1);
             }
         }
+    }
+
+    /// Adds one state, for which room has been made: its index, and whether it is new.
+    pub fn insert_one(&mut self, state: &[u64]) -> (StateId, bool) {
+        let mut found = (StateId(0), false);
+        self.insert(state, |_, id, is_new| found = (id, is_new));
+        found
     }
 
     /// Adds the states of `batch`, and replaces `new` with the positions of those that are new.
@@ -200,6 +219,7 @@ impl StateTable {
             *word |= bit;
         }
         new.truncate(count);
+        self.count += count;
         self.states.extend(new.iter().map(|&position| batch[position as usize]));
     }
 }

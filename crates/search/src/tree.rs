@@ -1,55 +1,14 @@
 //! The search tree: states and their parents. Actions are not stored, as expanding the few
 //! states of the final path again finds them.
 
-use polya_base::{Budget, Limit, Progress};
-use polya_task::{ActionId, Cost, StateSpace, Successors, Trap};
+use polya_base::{Budget, Limit};
+use polya_task::{Cost, StateSpace, Successors, Trap};
 
-use crate::Ending;
+use crate::engine::{Ending, Path};
 use crate::table::{StateId, StateTable, reserve};
 
 /// The parent of a start.
 pub const ROOT: StateId = StateId(u32::MAX);
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Path<C> {
-    /// Which of the space's starts it leaves from.
-    pub start: usize,
-    pub actions: Vec<ActionId>,
-    pub cost: C,
-}
-
-/// Counts expansions against a budget.
-pub struct Meter {
-    pub budget: Budget,
-    pub expanded: u64,
-    work: usize,
-}
-
-impl Meter {
-    pub fn new(budget: &Budget) -> Meter {
-        Meter { budget: budget.clone(), expanded: 0, work: usize::MAX / 2 }
-    }
-
-    /// Notes that `states` were expanded, at the price of writing `words`.
-    pub fn count(&mut self, states: usize, words: usize) -> Result<(), Limit> {
-        self.expanded += states as u64;
-        self.work += 16 * states + words;
-        if self.work < 2048 {
-            return Ok(());
-        }
-        self.work = 0;
-        if self.budget.work().is_some_and(|allowed| self.expanded > allowed) {
-            return Err(Limit::Time);
-        }
-        self.budget.report(Progress {
-            phase: "searching",
-            done: self.expanded,
-            total: None,
-            unit: "states",
-        });
-        self.budget.check()
-    }
-}
 
 pub struct Tree {
     pub table: StateTable,
@@ -61,9 +20,21 @@ impl Tree {
         Tree { table, parents: Vec::new() }
     }
 
-    pub fn make_room(&mut self, more: usize, extra: usize, budget: &Budget) -> Result<(), Limit> {
-        self.table.make_room(more, extra + size_of::<StateId>(), budget)?;
+    pub fn make_room(&mut self, more: usize, besides: usize, budget: &Budget) -> Result<(), Limit> {
+        self.table.make_room(more, besides + size_of_val(&self.parents[..]), budget)?;
         reserve(&mut self.parents, more)
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.table.bytes() + size_of_val(&self.parents[..])
+    }
+
+    /// The states from a start to `end`.
+    pub fn lineage(&self, end: StateId) -> Vec<StateId> {
+        let parent = |id: &StateId| Some(self.parents[id.index()]).filter(|&parent| parent != ROOT);
+        let mut ids: Vec<StateId> = std::iter::successors(Some(end), parent).collect();
+        ids.reverse();
+        ids
     }
 
     /// The way to a state, by the cheapest action between each parent and child.
@@ -72,9 +43,7 @@ impl Tree {
         space: &mut S,
         end: StateId,
     ) -> Result<Path<S::Cost>, Ending<S::Cost>> {
-        let parent = |id: &StateId| Some(self.parents[id.index()]).filter(|&parent| parent != ROOT);
-        let mut ids: Vec<StateId> = std::iter::successors(Some(end), parent).collect();
-        ids.reverse();
+        let ids = self.lineage(end);
         let width = space.width();
         let start =
             space.starts().chunks(width).position(|start| start == self.table.state(ids[0]));

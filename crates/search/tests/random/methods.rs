@@ -8,9 +8,6 @@ use polya_task::Verdict;
 use crate::reference::{Node, Reference};
 use crate::{Tally, for_random_spaces};
 
-const OPTIMAL: [Method; 4] =
-    [Method::Cheapest, Method::UniformCost, Method::IterativeDeepening, Method::AStar];
-
 #[test]
 fn the_methods_agree_with_dijkstra() {
     let tally = for_random_spaces(200, agree);
@@ -34,11 +31,14 @@ pub fn agree(model: &Model, tally: &mut Tally) {
         None => Some(distance) < least,
         Some(_) => node.has_fault() && distance.checked_add(dearest) < least,
     };
-    let named = Method::NAMED.map(|row| row.1);
+    // Grounding takes most of the time, so each seed tries a third of the named methods.
+    let every = if tally.seeds.is_empty() { 1 } else { 3 };
+    let named =
+        Method::NAMED.map(|row| row.1).into_iter().skip(tally.seed as usize % 3).step_by(every);
     for method in [Method::Cheapest, Method::Any, Method::Explore].into_iter().chain(named) {
         match solve(model, method, &Budget::default()).answer {
             Answer::Plan { run, optimal, .. } => {
-                assert!(optimal || !OPTIMAL.contains(&method), "{method:?} gave no proof");
+                assert!(optimal || !method.is_optimal(), "{method:?} gave no proof");
                 assert!(least.is_some_and(|least| least <= run.cost), "{method:?} beat Dijkstra");
                 if optimal {
                     assert_eq!(Some(run.cost), least, "{method:?} claims the least cost");
@@ -56,7 +56,7 @@ pub fn agree(model: &Model, tally: &mut Tally) {
                 assert!(has_fault, "{method:?} met a false error: {}", diagnostic.message);
                 tally.note("errors", true);
             }
-            Answer::GaveUp if method == Method::HillClimbing => {}
+            Answer::GaveUp if !method.is_complete() => {}
             answer => panic!("{method:?} answered {answer:?}"),
         }
     }

@@ -2,8 +2,8 @@
 
 use polya_task::{Cost, StateSpace, Successors, Verdict};
 
-use crate::Ending;
-use crate::tree::{Meter, Path};
+use crate::engine::{Ending, Path};
+use crate::meter::Meter;
 
 /// A plan from the first start that leads to one; `None` if each ends on a local optimum.
 pub fn run<S: StateSpace>(

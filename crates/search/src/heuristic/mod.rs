@@ -1,0 +1,69 @@
+//! Estimates of the distance to the goal.
+
+mod discovery;
+mod ff;
+mod landmarks;
+mod lm_cut;
+mod novelty;
+mod relaxation;
+
+pub use ff::{Ff, Weights};
+pub use landmarks::LandmarkCount;
+pub use lm_cut::LmCut;
+pub use novelty::Novelty;
+pub use relaxation::{Relaxation, RuleId};
+
+use polya_base::Limit;
+
+use crate::meter::Meter;
+use crate::table::StateId;
+use crate::walk::{Move, Walker};
+
+/// A state, as a heuristic sees it.
+#[derive(Clone, Copy)]
+pub struct Node<'a> {
+    #[allow(dead_code, reason = "for numeric heuristics")]
+    pub packed: &'a [u64],
+    /// The state variables; in a greedy search the derived ones follow.
+    pub values: &'a [u32],
+    /// In a greedy search: its index, its parent's, and what earlier heuristics made of it.
+    pub id: StateId,
+    pub parent: Option<StateId>,
+    pub estimates: &'a [i64],
+}
+
+impl<'a> Node<'a> {
+    /// A state with no history.
+    pub fn alone(packed: &'a [u64], values: &'a [u32]) -> Self {
+        Node { packed, values, id: StateId(0), parent: None, estimates: &[] }
+    }
+}
+
+pub trait Heuristic {
+    /// `None` only if no plan leaves the state. For A* it must be a lower bound.
+    fn estimate(&mut self, node: Node<'_>, meter: &mut Meter) -> Option<i64>;
+
+    /// Moves that look useful from the state last estimated; they need not apply.
+    fn preferred(&self) -> &[Move] {
+        &[]
+    }
+
+    /// Carries out what it can of its own plan for `state`, the state last estimated. It gives the
+    /// moves and their cost, and leaves in `state` where they lead.
+    fn follow(
+        &mut self,
+        _walker: &mut dyn Walker,
+        _state: &mut Vec<u64>,
+        _meter: &mut Meter,
+    ) -> Result<(Vec<Move>, i64), Limit> {
+        Ok((Vec::new(), 0))
+    }
+
+    /// Tells of a state on the way from a parent to the next state to be estimated.
+    fn pass(&mut self, _values: &[u32]) {}
+
+    /// Roughly the memory that it has gained since it was made.
+    fn bytes(&self) -> usize {
+        0
+    }
+}

@@ -1,0 +1,71 @@
+//! Novelty (Lipovetzky and Geffner 2017): among the states with one estimate, those come first
+//! that show a new atom, and then those that show a new pair of atoms.
+
+use rustc_hash::FxHashMap;
+
+use super::{Heuristic, Node};
+use crate::meter::Meter;
+use crate::problem::Problem;
+
+/// Beyond this, atoms that are new get no table of pairs.
+const MOST_WORDS: usize = 4 << 20;
+const UNSEEN: u32 = u32::MAX;
+const NO_ROW: u32 = u32::MAX - 1;
+
+pub struct Novelty<'p> {
+    problem: &'p Problem,
+    /// Which of the earlier heuristics divides the states, and breaks ties.
+    by: usize,
+    /// For each estimate and atom, where the bits of the atoms seen with it start.
+    rows: FxHashMap<i64, Vec<u32>>,
+    pairs: Vec<u64>,
+    /// The state as bits; empty if pairs would cost more than the other heuristics do.
+    state: Vec<u64>,
+}
+
+impl<'p> Novelty<'p> {
+    pub fn new(problem: &'p Problem, by: usize) -> Self {
+        let variables = problem.form.state_variables();
+        let words = problem.atoms.before(variables).div_ceil(64);
+        let affordable = variables * words <= (problem.size / 2).min(20_000).max(500);
+        let state = vec![0; if affordable { words } else { 0 }];
+        Novelty { problem, by, rows: FxHashMap::default(), pairs: Vec::new(), state }
+    }
+}
+
+impl Heuristic for Novelty<'_> {
+    fn estimate(&mut self, node: Node<'_>, meter: &mut Meter) -> Option<i64> {
+        let (variables, words) = (self.problem.form.state_variables(), self.state.len());
+        let atoms = self.problem.atoms.holding(&node.values[..variables]);
+        let estimate = node.estimates[self.by];
+        let count = self.problem.atoms.before(variables);
+        let rows = self.rows.entry(estimate).or_insert_with(|| vec![UNSEEN; count]);
+        if words > 0 {
+            self.state.fill(0);
+            atoms.clone().for_each(|atom| self.state[atom.index() / 64] |= 1 << (atom.0 % 64));
+        }
+        let (mut new_atom, mut new_pairs) = (false, 0);
+        for atom in atoms {
+            let row = &mut rows[atom.index()];
+            if *row == UNSEEN {
+                (new_atom, *row) = (true, NO_ROW);
+                if words > 0 && self.pairs.len() + words <= MOST_WORDS {
+                    *row = self.pairs.len() as u32;
+                    self.pairs.extend(&self.state);
+                }
+            } else if *row != NO_ROW {
+                for (seen, now) in self.pairs[*row as usize..].iter_mut().zip(&self.state) {
+                    new_pairs |= now & !*seen;
+                    *seen |= now;
+                }
+            }
+        }
+        meter.add(10 + variables * (4 + words) / 4);
+        let width = if new_atom { 0 } else { 1 + i64::from(new_pairs == 0) };
+        Some((width << 40) + estimate)
+    }
+
+    fn bytes(&self) -> usize {
+        8 * self.pairs.capacity() + 4 * self.rows.len() * self.problem.atoms.len()
+    }
+}

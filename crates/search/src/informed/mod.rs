@@ -1,0 +1,11 @@
+//! The searches that heuristics guide.
+
+mod a_star;
+mod enforced;
+mod lazy;
+mod lookahead;
+mod shorten;
+
+pub use a_star::{AStar, Bound};
+pub use enforced::climb;
+pub use lazy::{Lazy, Queue};
