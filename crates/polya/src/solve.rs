@@ -59,10 +59,7 @@ pub fn solve(input: &Input, options: &Options) -> Report {
             ),
             Answer::Exhausted { .. } => {
                 // The proof stands even if there is no time left to explain it.
-                // The search for a core knows one level, so its plan might not be carried out.
-                let core = (!model.is_hierarchical())
-                    .then(|| unsolvable_core(&model, &loaded.sources, budget).ok().flatten())
-                    .flatten();
+                let core = unsolvable_core(&model, &loaded.sources, budget).ok().flatten();
                 let why = core.filter(|core| !core.whole_goal).map(|core| {
                     report.scenario = core.steps;
                     format!(" {}", core.text)

@@ -7,9 +7,8 @@ use polya_base::Limit;
 use super::memory::{Finding, Memory};
 use super::signature;
 use crate::asker::OTHER_REPAIRS;
-use crate::draft::{Compiler, Draft, Place, Refusal};
-use crate::prompt::{self, labelled};
-use crate::{Analyst, Error, reply};
+use crate::draft::{Compiler, Draft, Place, Refusal, if_sound};
+use crate::{Analyst, Error, prompt, reply};
 
 /// Nobody can be sure of the answer to an edge case whose settings are longer.
 const EDGE_BYTES: usize = 600;
@@ -49,15 +48,15 @@ fn written(code: &str) -> Vec<Test> {
 
 /// The edge instances for which the reply commits to an answer.
 fn predicted(reply: &str, problem: &str, edges: &[Instance]) -> Vec<Test> {
-    let test = |(number, edge): (usize, &Instance)| {
-        let said = reply::labelled(reply, &format!("C{number}"))?;
+    let test = |edge: &Instance| {
+        let said = reply::labelled(reply, &edge.name)?;
         let said = said.split(['(', ';', '#', '—']).next()?.trim().trim_end_matches(['.', '`']);
         let sure = said.starts_with("cost ") || said == "unsolvable" || said == "solvable";
         let settings: String = edge.settings.iter().map(|line| format!("  {line}\n")).collect();
         let text = format!("test {}: {problem} {{\n{settings}  expect {said}\n}}", edge.name);
         sure.then_some(Test { text })
     };
-    (1..).zip(edges).filter_map(test).collect()
+    edges.iter().filter_map(test).collect()
 }
 
 /// Those of `tests` that compile against the draft, or else the first complaint.
@@ -87,10 +86,11 @@ pub fn test(analyst: &mut Analyst<'_>, memory: &mut Memory) -> Result<(), Error>
         Err(Refusal::Faults(_)) => {
             let mut edges = edge_instances(draft.subject(), compiler.budget)?;
             edges.retain(|edge| edge.settings.concat().len() <= EDGE_BYTES);
+            let listed = |edge: &Instance| format!("{}: {}\n", edge.name, edge.settings.join("; "));
             let sections = [
                 ("problem", memory.problem.as_str()),
                 ("signature", &signature::without_rules(draft)),
-                ("edge_cases", &labelled('C', edges.iter().map(|edge| edge.settings.join("; ")))),
+                ("edge_cases", &edges.iter().map(listed).collect::<String>()),
             ];
             let accept = |reply: &str| {
                 let mut tests = written(&reply::code_blocks(reply).concat());
@@ -108,7 +108,7 @@ fn run(compiler: Compiler<'_>, memory: &mut Memory) -> Result<(), Limit> {
     let (draft, mut passed, mut findings) = (memory.draft(), Vec::new(), Vec::new());
     let exhibit = format!("The names that the tests use:\n{}", signature::without_rules(draft));
     for test in &memory.tests {
-        let Some(tested) = crate::draft::if_sound(test.compile(compiler, draft))? else { continue };
+        let Some(tested) = if_sound(test.compile(compiler, draft))? else { continue };
         let verdicts = compiler.expects(&tested)?;
         let failure = verdicts.iter().find_map(|(_, verdict)| match verdict {
             Verdict::Failed(diagnostic) | Verdict::Error(diagnostic) => Some(&diagnostic.message),

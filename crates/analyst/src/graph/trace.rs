@@ -3,7 +3,7 @@
 //! The reviewer proposes the links, and polya checks that none is missing and that each points at
 //! something. Whatever is left over on either side is a finding.
 
-use polya_audit::{Strength, clauses, probe, quote};
+use polya_audit::{ProbeKind, Strength, clauses, probe, quote};
 use polya_base::{Limit, Number, join_and};
 use polya_reader::{Quantity, Sentence};
 
@@ -98,8 +98,11 @@ impl<'a> Items<'a> {
             })
         });
         let probes = probe(draft.model(), &draft.sources, compiler.budget)?;
-        let evidence =
-            probes.findings.into_iter().filter(|one| one.strength == Strength::Suspicious);
+        // "No plan" has a node of its own.
+        let evidence = probes
+            .findings
+            .into_iter()
+            .filter(|one| one.strength == Strength::Suspicious && one.kind != ProbeKind::NoPlan);
         let evidence = evidence.map(|one| one.diagnostic.message).collect();
         let (rules, sample) = (rules.collect(), probes.sample);
         Ok(Items { listing, sentences, quantities, rules, numbers, evidence, sample })

@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use crate::script::{GOOD, TEXT, graph, transcript};
-use crate::{Folder, mentions};
+use crate::{Folder, in_repository, mentions};
 
 fn problems() -> Folder {
     let line = |id, kind, expect: Value| {
@@ -81,4 +81,14 @@ fn a_bad_line_is_named_and_another_file_is_never_taken_for_results() {
     assert_eq!(folder.read("set.jsonl"), set);
     folder.write("set.jsonl", set.replace("\"cost\":4", "\"cots\":4"));
     assert_eq!(folder.json(&["eval", "set.jsonl"], "error")["diagnostics"][0]["line"], 2);
+}
+
+#[test]
+fn a_capable_models_recorded_replies_give_the_known_answers() {
+    let path = |name: &str| in_repository(&format!("benches/analyst/{name}")).display().to_string();
+    let model = format!("replay:{}", path("replies"));
+    let report =
+        Folder::with(&[]).json(&["eval", &path("problems.jsonl"), "--model", &model], "ok");
+    let all = &report["scores"][3];
+    assert_eq!((&all["right"], &all["right_with_doubt"]), (&json!(28), &json!(0)), "{report:#}");
 }
