@@ -6,6 +6,9 @@ use rustc_hash::FxHashMap;
 
 use crate::tree::Word;
 
+/// The place of a step, and the step if it could be read.
+type Written = (Span, Result<Step, Diagnostic>);
+
 /// What is wrong with a step, and how to mend it.
 type Mistake = (String, String);
 
@@ -18,7 +21,7 @@ pub fn read_plan(
     sources: &Sources,
     file: FileId,
     budget: &Budget,
-) -> Result<Vec<(Span, Result<Step, Diagnostic>)>, Limit> {
+) -> Result<Vec<Written>, Limit> {
     let names = Names::new(model);
     let text = sources.text(file);
     // Where actions share a name, only the state tells which is meant.

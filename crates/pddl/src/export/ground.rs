@@ -114,11 +114,11 @@ impl Grounder<'_, '_> {
                 Encoding::Choice(self.draft.symbol(&name, false), values)
             }
             None => {
-                let awkward = starts
+                let mut awkward = starts
                     .iter()
                     .map(|start| start[cell.index()])
                     .filter(|n| n.decimal().is_none());
-                let step = awkward.fold(Some(Number::ONE), |step, number| step?.gcd(number));
+                let step = awkward.try_fold(Number::ONE, Number::gcd);
                 let scale = step.and_then(|step| Number::ONE.checked_div(step));
                 Encoding::Number(self.draft.symbol(&name, true), scale.unwrap_or(Number::ONE))
             }
