@@ -1,0 +1,161 @@
+//! Flat storage, with doubly linked lists threaded through it.
+//!
+//! Position 0 of an arena is a dummy, so a handle's default means "none", and list code may write
+//! to a missing neighbour without a branch.
+
+use std::ops::{Index, IndexMut};
+
+pub trait Handle: Copy + Eq + Default {
+    fn at(position: usize) -> Self;
+    fn position(self) -> usize;
+
+    #[inline]
+    fn is_none(self) -> bool {
+        self.position() == 0
+    }
+
+    #[inline]
+    fn is_some(self) -> bool {
+        self.position() != 0
+    }
+
+    #[inline]
+    fn some(self) -> Option<Self> {
+        self.is_some().then_some(self)
+    }
+}
+
+macro_rules! handles {
+    ($($(#[$doc:meta])* $name:ident),* $(,)?) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(u32);
+
+        impl $crate::arena::Handle for $name {
+            #[inline]
+            fn at(position: usize) -> Self {
+                Self(position as u32)
+            }
+
+            #[inline]
+            fn position(self) -> usize {
+                self.0 as usize
+            }
+        }
+    )*};
+}
+pub(crate) use handles;
+
+/// An item's neighbours in one list.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Links<H> {
+    pub previous: H,
+    pub next: H,
+}
+
+pub struct Arena<H, T> {
+    items: Vec<T>,
+    free: Vec<H>,
+}
+
+impl<H, T: Default> Default for Arena<H, T> {
+    fn default() -> Self {
+        Self { items: vec![T::default()], free: Vec::new() }
+    }
+}
+
+impl<H: Handle, T: Default> Arena<H, T> {
+    /// A place that still holds its last item, so that the item's buffers can be used again.
+    #[inline]
+    pub fn recycle(&mut self) -> H {
+        self.free.pop().unwrap_or_else(|| {
+            self.items.push(T::default());
+            H::at(self.items.len() - 1)
+        })
+    }
+
+    #[inline]
+    pub fn insert(&mut self, item: T) -> H {
+        let handle = self.recycle();
+        self[handle] = item;
+        handle
+    }
+
+    /// The item stays readable until its place is used again.
+    #[inline]
+    pub fn release(&mut self, handle: H) {
+        self.free.push(handle);
+    }
+
+    /// For an arena that is a side table of another: makes room for `handle`.
+    #[inline]
+    pub fn reach(&mut self, handle: H) -> &mut T {
+        if handle.position() >= self.items.len() {
+            self.items.resize_with(handle.position() + 1, T::default);
+        }
+        &mut self[handle]
+    }
+
+    #[inline]
+    pub fn get(&self, handle: H) -> Option<&T> {
+        self.items.get(handle.position())
+    }
+
+    /// Items in use.
+    pub fn len(&self) -> usize {
+        self.items.len() - 1 - self.free.len()
+    }
+
+    /// Every place, released or not.
+    pub fn places(&self) -> impl Iterator<Item = (H, &T)> {
+        self.items.iter().enumerate().skip(1).map(|(position, item)| (H::at(position), item))
+    }
+
+    /// Makes free exactly the places that `keep` refuses; the lowest are used again first.
+    pub fn sweep(&mut self, mut keep: impl FnMut(H, &mut T) -> bool) {
+        self.free.clear();
+        for (position, item) in self.items.iter_mut().enumerate().skip(1).rev() {
+            if !keep(H::at(position), item) {
+                self.free.push(H::at(position));
+            }
+        }
+    }
+
+    /// Puts `item` before `head`. The caller keeps `item` as the new head.
+    #[inline]
+    pub fn link(&mut self, head: H, item: H, links: impl Fn(&mut T) -> &mut Links<H>) {
+        *links(&mut self[item]) = Links { previous: H::default(), next: head };
+        links(&mut self[head]).previous = item;
+    }
+
+    /// Takes `item` out of its list, and gives the new head if `item` was first.
+    #[inline]
+    pub fn unlink(&mut self, item: H, links: impl Fn(&mut T) -> &mut Links<H>) -> Option<H> {
+        let Links { previous, next } = *links(&mut self[item]);
+        links(&mut self[next]).previous = previous;
+        links(&mut self[previous]).next = next;
+        previous.is_none().then_some(next)
+    }
+
+    /// The list that starts at `head`.
+    #[inline]
+    pub fn list(&self, head: H, next: impl Fn(&T) -> H) -> impl Iterator<Item = H> {
+        std::iter::successors(head.some(), move |&item| next(&self[item]).some())
+    }
+}
+
+impl<H: Handle, T> Index<H> for Arena<H, T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, handle: H) -> &T {
+        &self.items[handle.position()]
+    }
+}
+
+impl<H: Handle, T> IndexMut<H> for Arena<H, T> {
+    #[inline]
+    fn index_mut(&mut self, handle: H) -> &mut T {
+        &mut self.items[handle.position()]
+    }
+}

@@ -1,0 +1,105 @@
+//! The words of one command, read from the left.
+
+use std::collections::VecDeque;
+use std::fmt::Display;
+use std::ops::Range;
+use std::str::FromStr;
+
+use crate::syntax::{Fault, Word};
+
+pub struct Arguments<'a> {
+    words: VecDeque<Word<'a>>,
+    /// Of the word read last.
+    last: Range<usize>,
+}
+
+impl<'a> Arguments<'a> {
+    pub fn new(words: Vec<Word<'a>>) -> Self {
+        Self { last: words.first().map_or(0..0, |word| word.range.clone()), words: words.into() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.words.is_empty()
+    }
+
+    pub fn peek(&self) -> Option<&str> {
+        self.words.front().map(|word| &*word.text)
+    }
+
+    pub fn replace_next<'b>(&mut self, words: impl DoubleEndedIterator<Item = &'b str>) {
+        let Some(Word { range, .. }) = self.words.pop_front() else { return };
+        words.rev().for_each(|text| {
+            self.words.push_front(Word { text: text.to_owned().into(), range: range.clone() })
+        });
+    }
+
+    /// A fault at the word read last.
+    pub fn fault(&self, message: impl Display) -> Fault {
+        Fault::new(self.last.clone(), message.to_string())
+    }
+
+    pub fn word(&mut self, wanted: &str) -> Result<Word<'a>, Fault> {
+        let word = self
+            .words
+            .pop_front()
+            .ok_or_else(|| self.fault(format!("expected {wanted} after this")))?;
+        self.last = word.range.clone();
+        Ok(word)
+    }
+
+    pub fn rest(&mut self) -> Vec<String> {
+        self.words.drain(..).map(|word| word.text.into_owned()).collect()
+    }
+
+    pub fn accept(&mut self, spellings: &[&str]) -> bool {
+        self.peek().is_some_and(|next| spellings.contains(&next)) && self.word("").is_ok()
+    }
+
+    /// The next word without its dashes, if it is an option.
+    pub fn option(&mut self) -> Option<String> {
+        let name = self.peek()?.strip_prefix('-')?.trim_start_matches('-').to_owned();
+        name.starts_with(char::is_alphabetic).then(|| self.word("").ok()).map(|_| name)
+    }
+
+    /// One of `choices`, by its name or any start of it that no other has. Dashes before it are optional.
+    pub fn choice<T: Copy>(&mut self, wanted: &str, choices: &[(&str, T)]) -> Result<T, Fault> {
+        let word = self.word(wanted)?;
+        let given = word.text.trim_start_matches('-');
+        let mut starts = choices.iter().filter(|(name, _)| name.starts_with(given));
+        let only = starts.next().filter(|_| starts.next().is_none());
+        if let Some(&(_, choice)) = choices.iter().find(|(name, _)| *name == given).or(only) {
+            return Ok(choice);
+        }
+        let names = || choices.iter().map(|(name, _)| *name).filter(|name| name.len() > 1);
+        let hint = match polya_base::closest(given, names()) {
+            Some(name) => format!("did you mean `{name}`?"),
+            None => format!("polya knows {}", polya_base::join_and(names())),
+        };
+        let found: String = word.text.chars().take(40).collect();
+        Err(self
+            .fault(format!("expected {wanted}, found `{}`: {hint}", polya_base::printable(&found))))
+    }
+
+    pub fn number<T: FromStr>(&mut self, wanted: &str) -> Result<T, Fault> {
+        let word = self.word(wanted)?;
+        word.text.parse().map_err(|_| self.fault(format!("expected a number for {wanted}")))
+    }
+
+    pub fn positive<T: FromStr + Default + PartialOrd>(&mut self) -> Result<T, Fault> {
+        Some(self.number("this setting")?)
+            .filter(|number| *number > T::default())
+            .ok_or_else(|| self.fault("this must be above 0"))
+    }
+
+    pub fn switch(&mut self) -> Result<bool, Fault> {
+        let spellings = [
+            ("on", true),
+            ("enable", true),
+            ("e", true),
+            ("off", false),
+            ("disable", false),
+            ("d", false),
+        ];
+        self.choice("on or off", &spellings)
+    }
+}

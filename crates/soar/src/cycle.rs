@@ -1,0 +1,284 @@
+//! The decision cycle: input, propose, decide, apply, output.
+//!
+//! The propose and apply phases run *waves* until nothing is left to fire. A wave belongs to the
+//! highest state that has work, and has one kind of support.
+
+use polya_base::Progress;
+
+use crate::agent::Agent;
+use crate::arena::Handle;
+use crate::decide::Impasse;
+use crate::host::{Decision, Host};
+use crate::limits;
+use crate::link::Link;
+use crate::memory::{Inst, Pref};
+use crate::rule::VALUE;
+use crate::stop::{Overrun, Stop};
+use crate::symbols::known;
+
+/// How far to run, unless the agent stops first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Length {
+    Forever,
+    /// The run ends just after the last decision, or where `soar stop-phase` says.
+    Decisions(u64),
+    Phases(u64),
+    /// A phase that has no waves counts as one.
+    Elaborations(u64),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Phase {
+    #[default]
+    Input,
+    Propose,
+    Decide,
+    Apply,
+    Output,
+}
+
+#[derive(Clone, Copy)]
+struct Wave {
+    /// 0 if all that is left is to retract for states that are gone.
+    level: u16,
+    persistent: bool,
+}
+
+#[derive(Default)]
+pub struct Cycle {
+    pub phase: Phase,
+    pub decisions: u64,
+    pub elaborations: u64,
+    pub stop: Option<Stop>,
+    pub running: bool,
+    /// The next wave, while a phase is under way.
+    wave: Option<Wave>,
+    waves_in_phase: u64,
+    steps: u64,
+    follows_decisions: bool,
+}
+
+impl Agent {
+    pub fn run(&mut self, length: Length, host: &mut dyn Host) -> Stop {
+        if self.cycle.stop == Some(Stop::Halted) {
+            return Stop::Halted;
+        }
+        // Each further run could add a state, and levels are 16 bits.
+        if usize::from(self.stack.depth()) > limits::GOAL_DEPTH {
+            return Stop::GoalDepth(limits::GOAL_DEPTH);
+        }
+        (self.cycle.stop, self.cycle.running) = (None, true);
+        self.cycle.follows_decisions = host.follows_decisions();
+        self.commit();
+        let mut left = match length {
+            Length::Forever => u64::MAX,
+            Length::Decisions(count) | Length::Phases(count) | Length::Elaborations(count) => count,
+        };
+        let stop = loop {
+            match self.cycle.stop {
+                // An interrupt lets the phase finish.
+                Some(Stop::Interrupted) if self.cycle.wave.is_some() && left > 0 => {}
+                Some(stop) => break stop,
+                None if left == 0 => break Stop::Finished,
+                None => {}
+            }
+            self.step(host);
+            let between_phases = self.cycle.wave.is_none();
+            left -= u64::from(match length {
+                Length::Decisions(_) => {
+                    between_phases && self.cycle.phase == self.settings.stop_phase
+                }
+                Length::Elaborations(_) => true,
+                Length::Phases(_) | Length::Forever => between_phases,
+            });
+        };
+        self.cycle.running = false;
+        stop
+    }
+
+    /// One wave, or one phase that has none.
+    fn step(&mut self, host: &mut dyn Host) {
+        match self.cycle.phase {
+            Phase::Input => {
+                self.learner.cycles += 1;
+                self.learner.chunks_this_cycle = 0;
+                host.input(&mut Link(self));
+                self.commit();
+                self.collect_if_due();
+                self.cycle.phase = Phase::Propose;
+            }
+            Phase::Propose => self.elaborate(Phase::Decide, host),
+            Phase::Decide => self.decide(host),
+            Phase::Apply => self.elaborate(Phase::Output, host),
+            Phase::Output => {
+                host.output(&mut Link(self));
+                self.cycle.phase = Phase::Input;
+            }
+        }
+        self.cycle.steps += 1;
+        let prefs = self.memory.prefs.len();
+        if (self.cycle.steps.is_multiple_of(64) || prefs > 1 << 16)
+            && let Err(overrun) = self.check_resources()
+        {
+            self.request_stop(Stop::Overrun(overrun));
+        }
+    }
+
+    fn check_resources(&mut self) -> Result<(), Overrun> {
+        self.budget.report(Progress {
+            phase: "running",
+            done: self.cycle.decisions,
+            total: None,
+            unit: "decisions",
+        });
+        self.budget.check()?;
+        // Facts, elements and links take about three times as much again.
+        let (prefs, insts) = (self.memory.prefs.len(), self.memory.insts.len());
+        self.budget.afford(4 * prefs * size_of::<Pref>() + insts * size_of::<Inst>())?;
+        if prefs > limits::PREFERENCES {
+            self.collect();
+        }
+        if self.memory.prefs.len() > limits::PREFERENCES {
+            Err(Overrun::Preferences)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn elaborate(&mut self, next: Phase, host: &mut dyn Host) {
+        let applying = self.cycle.phase == Phase::Apply;
+        if self.cycle.wave.is_none() {
+            self.cycle.waves_in_phase = 0;
+            self.stack.goals.iter_mut().for_each(|goal| goal.interrupted = None);
+            self.cycle.wave =
+                self.next_wave(Wave { level: 0, persistent: applying }, applying, host);
+        }
+        if let Some(wave) = self.cycle.wave {
+            self.fire_wave(wave, applying, host);
+            self.commit();
+            self.cycle.elaborations += 1;
+            self.cycle.waves_in_phase += 1;
+            self.cycle.wave = self.next_wave(wave, applying, host);
+        }
+        if self.cycle.wave.is_none() {
+            self.cycle.phase = next;
+        }
+    }
+
+    /// The highest state from `level` down that has work.
+    #[inline]
+    fn first_active(&mut self, level: u16, applying: bool) -> Option<u16> {
+        (level..=self.stack.depth())
+            .find(|&level| self.elaborates(level) || applying && self.has_matches(level, true))
+    }
+
+    /// None ends the phase: all is quiet, or a decision had to be taken back.
+    fn next_wave(&mut self, last: Wave, applying: bool, host: &mut dyn Host) -> Option<Wave> {
+        let active = self.first_active(1, applying);
+        if active.is_none() && self.stack.orphans.is_empty() {
+            if !last.persistent {
+                self.check_decisions(self.stack.depth());
+            }
+            return None;
+        }
+        if self.cycle.waves_in_phase >= self.settings.max_elaborations {
+            let most = self.settings.max_elaborations;
+            self.warn(host, format!("a phase was cut short after {most} waves of firing (`soar max-elaborations N` allows more)"));
+            return None;
+        }
+        let Some(level) = active else { return Some(Wave { level: 0, persistent: false }) };
+        let persistent = !self.elaborates(level);
+        // Decisions are checked whenever a state's elaborations have run their course.
+        let mut settled = 0;
+        if level < last.level {
+            if last.level <= self.stack.depth() {
+                self.stack[last.level].interrupted = Some(last.persistent);
+            }
+            settled = level;
+        } else if last.level != 0 {
+            let mut resumed = Some(last.persistent);
+            if level > last.level {
+                settled = if last.persistent { 0 } else { last.level };
+                resumed = self.stack[level].interrupted;
+            }
+            if persistent && resumed == Some(false) {
+                settled = level;
+            }
+        }
+        self.check_decisions(settled).then_some(Wave { level, persistent })
+    }
+
+    /// Takes back the highest decision, down to `deepest`, that no longer holds. True if all hold.
+    fn check_decisions(&mut self, deepest: u16) -> bool {
+        let Some(level) = self.decider.inconsistent(deepest, &self.stack, &mut self.memory) else {
+            return true;
+        };
+        self.stack.undecide(level, &mut self.memory);
+        self.commit();
+        false
+    }
+
+    /// Fires at the wave's state, and then at lower ones whatever cannot affect the states above.
+    fn fire_wave(&mut self, wave: Wave, applying: bool, host: &mut dyn Host) {
+        let mut next = Some(wave.level).filter(|level| (1..=self.stack.depth()).contains(level));
+        let top = next;
+        let mut barrier = 0;
+        while let Some(level) = next {
+            if self.fire_all(level, wave.persistent, barrier, host) || barrier == 0 {
+                barrier = level;
+            }
+            next = self.first_active(level + 1, applying);
+        }
+        while let Some(inst) = top.and_then(|level| self.stack[level].agenda.retractions.pop()) {
+            self.retract(inst);
+        }
+        while let Some(inst) = self.stack.orphans.pop() {
+            self.retract(inst);
+        }
+    }
+
+    fn decide(&mut self, host: &mut dyn Host) {
+        self.cycle.decisions += 1;
+        let impasse = self.decider.decide(
+            &mut self.stack,
+            &mut self.memory,
+            &mut self.symbols,
+            &self.settings,
+        );
+        self.commit();
+        self.cycle.phase = Phase::Apply;
+        if let Some(impasse) = impasse {
+            let no_change = matches!(impasse, Impasse::StateNoChange | Impasse::OperatorNoChange);
+            let most = if no_change {
+                self.settings.max_goal_depth.min(limits::GOAL_DEPTH)
+            } else {
+                limits::GOAL_DEPTH
+            };
+            if usize::from(self.stack.depth()) > most {
+                self.request_stop(Stop::GoalDepth(most));
+            }
+        }
+        if self.cycle.follows_decisions {
+            self.report_decision(host);
+        }
+        if self.settings.trace_decisions {
+            let line = self.stack_lines(self.stack.depth()).pop().unwrap_or_default();
+            host.trace(&format!("{:6}: {line}", self.cycle.decisions));
+        }
+    }
+
+    fn report_decision(&self, host: &mut dyn Host) {
+        let goal = &self.stack[self.stack.depth()];
+        if goal.operator.is_some() {
+            let operator = self.memory.wmes[goal.operator].element.fields[VALUE];
+            let name = self
+                .memory
+                .values(operator, known::NAME)
+                .next()
+                .map(|name| self.symbols.plain(name));
+            host.decided(Decision::Operator(name.as_deref()));
+        } else if let Some(impasse) = goal.impasse {
+            host.decided(Decision::Impasse(impasse));
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! The world outside an agent. The kernel does no I/O but through a [`Host`].
+
+use std::path::Path;
+
+use crate::decide::Impasse;
+use crate::link::Link;
+
+/// What a decision came to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Decision<'a> {
+    /// With its `^name`, if it has one.
+    Operator(Option<&'a str>),
+    Impasse(Impasse),
+}
+
+/// Every method has a default that does nothing, or refuses.
+pub trait Host {
+    /// The text of a file for `source`, or a sentence saying why not.
+    fn read(&mut self, path: &Path) -> Result<String, String> {
+        Err(format!("cannot read {}: this host has no files", path.display()))
+    }
+
+    /// Text that a rule wrote.
+    fn write(&mut self, _text: &str) {}
+
+    /// One line of the trace that the `trace` command asked for.
+    fn trace(&mut self, _line: &str) {}
+
+    /// Something suspect that does not stop the agent.
+    fn warn(&mut self, _message: &str) {}
+
+    /// Whether to call [`decided`](Self::decided). It is asked once a run.
+    fn follows_decisions(&self) -> bool {
+        false
+    }
+
+    fn decided(&mut self, _decision: Decision<'_>) {}
+
+    /// The input phase: the time to change the input link.
+    fn input(&mut self, _link: &mut Link<'_>) {}
+
+    /// The output phase: the time to read the output link.
+    fn output(&mut self, _link: &mut Link<'_>) {}
+
+    /// A right-hand-side function that is not built in; `None` if the host has none of that name.
+    /// As in Soar, the arguments come joined into one text.
+    fn call(&mut self, _function: &str, _arguments: &str) -> Option<String> {
+        None
+    }
+}
+
+/// A host with no files, which drops all output.
+impl Host for () {}

@@ -1,0 +1,54 @@
+//! A kernel that runs Soar 9.6 agents: productions, the decision cycle, impasses and chunking.
+//!
+//! Internal to polya: nothing here is a stable interface.
+//!
+//! An [`Agent`] owns its parts and passes changes between them. `syntax` reads text into `rule`s;
+//! `rete` matches them against `memory`; `agenda` sorts the matches by state, and `fire` turns them
+//! into preferences; `decide` selects operators and makes substates; `learn` explains their results;
+//! and `cycle` says what happens when. Files and output go through a [`Host`].
+//!
+//! ```
+//! use polya_base::Budget;
+//! use polya_soar::{Agent, Length, Stop, Symbol};
+//!
+//! let rules = "
+//!     sp {start (state <s> ^superstate nil -^count) --> (<s> ^operator.name start)}
+//!     sp {apply*start (state <s> ^operator.name start) --> (<s> ^count 0)}
+//!     sp {step (state <s> ^count <n>) --> (<s> ^operator.name step)}
+//!     sp {apply*step (state <s> ^operator.name step ^count <n>) --> (<s> ^count <n> - (+ <n> 1))}
+//!     sp {done (state <s> ^count 10) --> (halt)}";
+//! let mut agent = Agent::new(Budget::default());
+//! agent.execute(rules, &mut ()).unwrap();
+//! assert_eq!(agent.run(Length::Forever, &mut ()), Stop::Halted);
+//! assert_eq!(agent.stats().decisions, 11);
+//! let memory = agent.link();
+//! assert_eq!(memory.get(memory.top_state(), "count"), Some(Symbol::Int(10)));
+//! ```
+
+mod agenda;
+mod agent;
+mod arena;
+mod commands;
+mod cycle;
+mod decide;
+mod fire;
+mod functions;
+mod host;
+mod learn;
+pub mod limits;
+mod link;
+mod memory;
+mod rete;
+mod rule;
+mod settings;
+mod stop;
+mod symbols;
+mod syntax;
+
+pub use agent::{Agent, Stats};
+pub use commands::Error;
+pub use cycle::Length;
+pub use decide::Impasse;
+pub use host::{Decision, Host};
+pub use link::{Augmentation, Gone, Identifier, Input, Link, Symbol};
+pub use stop::{Overrun, Stop};

@@ -1,0 +1,16 @@
+//! The fixed limits on agents. `docs/soar.md` lists them for users.
+
+/// Files that source one another, and aliases that expand to one another.
+pub const SOURCE_DEPTH: usize = 64;
+/// Levels of nesting in a rule.
+pub const NESTING: usize = 100;
+/// Conditions, and actions, in one rule.
+pub const RULE_SIZE: usize = 10_000;
+/// Partial matches held at once.
+pub const PARTIAL_MATCHES: usize = 10_000_000;
+/// Preferences held at once.
+pub const PREFERENCES: usize = 10_000_000;
+/// States on the stack, whatever `max-goal-depth` says.
+pub const GOAL_DEPTH: usize = 10_000;
+/// Bytes in a symbol that a function builds.
+pub const SYMBOL_BYTES: usize = 16 << 20;

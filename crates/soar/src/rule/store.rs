@@ -1,0 +1,183 @@
+//! Production memory.
+
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::normal::unordered_actions;
+use super::{Body, Condition, Expr, Fanouts, Preference, Term, Var};
+use crate::arena::{Arena, handles};
+use crate::rete::NodeId;
+use crate::symbols::known;
+
+handles!(RuleId);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Kind {
+    #[default]
+    User,
+    Default,
+    Chunk,
+    Template,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Flags {
+    pub kind: Kind,
+    /// Set by `:o-support` or `:i-support`.
+    pub persistent: Option<bool>,
+    pub interrupt: bool,
+    pub documentation: Option<String>,
+}
+
+/// Where a variable gets its value: which positive condition, and which field.
+#[derive(Clone, Copy)]
+pub struct Binder {
+    pub var: Var,
+    pub condition: u32,
+    pub field: u8,
+}
+
+#[derive(Default)]
+pub struct Rule {
+    /// Empty once the rule is excised.
+    pub name: Arc<str>,
+    pub flags: Flags,
+    pub body: Arc<Body>,
+    pub binders: Vec<Binder>,
+    /// The identifiers that actions augment, each once; `None` stands for the new ones.
+    pub targets: Vec<Option<Binder>>,
+    /// The identifiers that actions propose an operator for.
+    pub proposes: Vec<Binder>,
+    pub negates: bool,
+    pub node: NodeId,
+    /// Counts rules as they are added; tells a rule from an earlier one in the same place.
+    pub serial: u64,
+    pub firings: u64,
+    /// For a chunk: the rule that it stems from, and through how many rounds of learning.
+    pub lineage: Option<(Arc<str>, u32)>,
+    /// The last decision in which this rule led to duplicate chunks, and to how many.
+    pub duplicates: (u64, u64),
+}
+
+impl Rule {
+    pub fn new(name: &str, flags: Flags, body: Body) -> Self {
+        let mut found = vec![None; body.vars.len()];
+        for (condition, pattern) in body.positives().enumerate() {
+            for (field, term) in pattern.terms.into_iter().enumerate() {
+                if let Some(var) = term.var() {
+                    let binder = Binder { var, condition: condition as u32, field: field as u8 };
+                    found[var.index()].get_or_insert(binder);
+                }
+            }
+        }
+        let binder = |term: Term| found[term.var()?.index()];
+        let makes = || body.actions.iter().filter_map(|action| action.make());
+        let mut targets: Vec<_> = makes().map(|make| binder(make.id)).collect();
+        targets.sort_by_key(|target| target.map(|binder| binder.var));
+        targets.dedup_by_key(|target| target.map(|binder| binder.var));
+        let proposals = makes().filter(|make| {
+            make.preference == Preference::Acceptable
+                && make.attr == Expr::Term(Term::Const(known::OPERATOR))
+        });
+        Self {
+            name: name.into(),
+            flags,
+            targets,
+            proposes: proposals.filter_map(|make| binder(make.id)).collect(),
+            binders: found.iter().flatten().copied().collect(),
+            negates: body.conditions.iter().any(|c| !matches!(c, Condition::Present(_))),
+            body: Arc::new(body),
+            ..Self::default()
+        }
+    }
+
+    /// Whether reinforcement learning could tune it: its one action is a constant numeric preference.
+    pub fn is_tunable(&self) -> bool {
+        self.flags.kind != Kind::Template
+            && matches!(&self.body.actions[..], [action] if action.make().is_some_and(|make| {
+                make.preference == Preference::Numeric
+            }))
+    }
+}
+
+#[derive(Default)]
+pub struct Rules {
+    all: Arena<RuleId, Rule>,
+    by_name: FxHashMap<Arc<str>, RuleId>,
+    by_conditions: FxHashMap<u64, Vec<RuleId>>,
+    added: u64,
+    pub fanouts: Fanouts,
+}
+
+impl Rules {
+    pub fn insert(&mut self, mut rule: Rule) -> RuleId {
+        self.added += 1;
+        rule.serial = self.added;
+        let (name, hash) = (rule.name.clone(), FxBuildHasher.hash_one(&rule.body.conditions));
+        let id = self.all.insert(rule);
+        self.by_name.insert(name, id);
+        self.by_conditions.entry(hash).or_default().push(id);
+        id
+    }
+
+    pub fn remove(&mut self, id: RuleId) -> Rule {
+        let rule = std::mem::take(&mut self.all[id]);
+        self.all.release(id);
+        self.by_name.remove(&rule.name);
+        let hash = FxBuildHasher.hash_one(&rule.body.conditions);
+        self.by_conditions.entry(hash).or_default().retain(|&other| other != id);
+        rule
+    }
+
+    pub fn named(&self, name: &str) -> Option<RuleId> {
+        self.by_name.get(name).copied()
+    }
+
+    pub fn len(&self) -> usize {
+        self.all.len()
+    }
+
+    pub fn count(&self, kind: Kind) -> usize {
+        self.by_name.values().filter(|&&id| self[id].flags.kind == kind).count()
+    }
+
+    /// Every rule, oldest first.
+    pub fn ids(&self) -> Vec<RuleId> {
+        let mut ids: Vec<RuleId> = self.by_name.values().copied().collect();
+        ids.sort_unstable_by_key(|&id| self[id].serial);
+        ids
+    }
+
+    /// A rule with the same normal form. The order of actions counts between rules that people
+    /// wrote, since it decides what is written first.
+    pub fn duplicate(&self, body: &Body, kind: Kind) -> Option<RuleId> {
+        let alike = self.by_conditions.get(&FxBuildHasher.hash_one(&body.conditions))?;
+        alike.iter().copied().find(|&id| {
+            let other = &self[id];
+            let learned = kind == Kind::Chunk || other.flags.kind == Kind::Chunk;
+            other.body.conditions == body.conditions
+                && other.body.actions.len() == body.actions.len()
+                && (other.flags.kind == Kind::Template) == (kind == Kind::Template)
+                && (other.body.actions == body.actions
+                    || learned && unordered_actions(&other.body) == unordered_actions(body))
+        })
+    }
+}
+
+impl std::ops::Index<RuleId> for Rules {
+    type Output = Rule;
+
+    #[inline]
+    fn index(&self, id: RuleId) -> &Rule {
+        &self.all[id]
+    }
+}
+
+impl std::ops::IndexMut<RuleId> for Rules {
+    #[inline]
+    fn index_mut(&mut self, id: RuleId) -> &mut Rule {
+        &mut self.all[id]
+    }
+}

@@ -1,0 +1,60 @@
+//! Why a run ended.
+
+use std::fmt;
+
+use polya_base::Limit;
+
+use crate::limits;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stop {
+    /// A rule called `halt`. The agent runs again only after `soar init`.
+    Halted,
+    /// A rule called `interrupt`, a rule marked `:interrupt` matched, or the host asked.
+    Interrupted,
+    /// It ran as far as it was asked to.
+    Finished,
+    /// The stack of states grew beyond this many.
+    GoalDepth(usize),
+    Overrun(Overrun),
+}
+
+/// A resource that ran out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Overrun {
+    Budget(Limit),
+    Matches,
+    Preferences,
+}
+
+impl From<Limit> for Overrun {
+    fn from(limit: Limit) -> Self {
+        Self::Budget(limit)
+    }
+}
+
+impl fmt::Display for Stop {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Halted => write!(f, "the agent halted"),
+            Self::Interrupted => write!(f, "the agent interrupted itself"),
+            Self::Finished => write!(f, "the agent ran as far as it was asked to"),
+            Self::GoalDepth(most) => write!(
+                f,
+                "impasses nested more than {most} states deep: probably no rule proposes or applies \
+                 an operator (`soar max-goal-depth N` allows more)"
+            ),
+            Self::Overrun(Overrun::Budget(limit)) => limit.fmt(f),
+            Self::Overrun(Overrun::Matches) => write!(
+                f,
+                "the rules have more than {} partial matches: probably one joins several large sets",
+                limits::PARTIAL_MATCHES
+            ),
+            Self::Overrun(Overrun::Preferences) => write!(
+                f,
+                "memory holds more than {} preferences: probably rules feed one another without end",
+                limits::PREFERENCES
+            ),
+        }
+    }
+}
