@@ -12,7 +12,7 @@ use crate::fire::Firer;
 use crate::host::Host;
 use crate::learn::Learner;
 use crate::link::Link;
-use crate::memory::{Change, Memory, Pref, PrefId, Wme, WmeId};
+use crate::memory::{Change, InstId, Memory, Pref, PrefId, Wme, WmeId};
 use crate::rete::Rete;
 use crate::rule::{Kind, Rule, RuleId, Rules, VALUE};
 use crate::settings::Settings;
@@ -58,6 +58,9 @@ pub struct Agent {
     pub(crate) links: [Id; 2],
     warned: FxHashSet<String>,
     collect_at: usize,
+    /// Within a commit: the elements removed, and the firings that start a goal dependency set.
+    changed: Vec<WmeId>,
+    first_persistent: Vec<(u16, InstId)>,
 }
 
 impl Agent {
@@ -83,6 +86,8 @@ impl Agent {
             links,
             warned,
             collect_at: COLLECTION_PERIOD,
+            changed: Vec::new(),
+            first_persistent: Vec::new(),
         };
         agent.start();
         agent
@@ -138,7 +143,7 @@ impl Agent {
             firings: self.firer.firings,
             wme_additions: self.memory.additions,
             wme_removals: self.memory.removals,
-            rules: self.rules.len() as u64,
+            rules: (self.rules.len() - self.rules.count(Kind::Template)) as u64,
             chunks: self.rules.count(Kind::Chunk) as u64,
             match_effort: self.rete.effort(),
             records: self.records() as u64,
@@ -189,46 +194,55 @@ impl Agent {
     }
 
     /// Brings working memory in line with the preferences, and the agenda in line with that.
+    #[inline]
     pub(crate) fn commit(&mut self) {
-        let mut first_persistent = Vec::new();
+        if !self.memory.is_settled() {
+            self.resolve();
+        }
+        self.sort_matches();
+    }
+
+    fn resolve(&mut self) {
         loop {
             while let Some(change) = self.memory.next_change() {
                 match change {
-                    Change::Removed(wme) => self.removed(wme),
-                    Change::Added(wme) => {
-                        let Wme { pref, element, .. } = self.memory.wmes[wme];
-                        let Pref { persistent, level, inst, .. } = self.memory.prefs[pref];
-                        if persistent
-                            && level > 1
-                            && !element.acceptable
-                            && !self.stack[level].has_dependencies
-                        {
-                            first_persistent.push((level, inst));
-                        }
-                    }
+                    Change::Added(wme) => self.added(wme),
+                    Change::Removed(wme) => self.changed.push(wme),
                 }
+            }
+            // A dependency counts even if it goes in the very wave that relies on it.
+            while let Some((level, inst)) = self.first_persistent.pop() {
+                self.stack[level].has_dependencies = true;
+                dependencies::record(inst, &mut self.memory);
+            }
+            while let Some(wme) = self.changed.pop() {
+                self.removed(wme);
             }
             if !self.memory.remove_unlinked() {
                 break;
             }
         }
-        first_persistent.dedup();
-        for (level, inst) in first_persistent
-            .into_iter()
-            .filter(|&(level, _)| level <= self.stack.depth())
-            .collect::<Vec<_>>()
-        {
-            self.stack[level].has_dependencies = true;
-            dependencies::record(inst, &mut self.memory);
-        }
         self.memory.flush(&mut self.rete, &self.symbols);
-        self.sort_matches();
     }
 
     /// After a command. One that a rule gives takes effect when its wave ends.
     pub(crate) fn commit_between_runs(&mut self) {
         if !self.cycle.running {
             self.commit();
+        }
+    }
+
+    #[inline]
+    fn added(&mut self, wme: WmeId) {
+        let Wme { pref, element, .. } = self.memory.wmes[wme];
+        let Pref { persistent, level, inst, .. } = self.memory.prefs[pref];
+        if persistent
+            && level > 1
+            && !element.acceptable
+            && !self.stack[level].has_dependencies
+            && self.first_persistent.last() != Some(&(level, inst))
+        {
+            self.first_persistent.push((level, inst));
         }
     }
 

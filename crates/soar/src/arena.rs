@@ -3,6 +3,7 @@
 //! Position 0 of an arena is a dummy, so a handle's default means "none", and list code may write
 //! to a missing neighbour without a branch.
 
+use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
 
 pub trait Handle: Copy + Eq + Default {
@@ -21,7 +22,7 @@ pub trait Handle: Copy + Eq + Default {
 
     #[inline]
     fn some(self) -> Option<Self> {
-        self.is_some().then_some(self)
+        if self.is_some() { Some(self) } else { None }
     }
 }
 
@@ -68,10 +69,13 @@ impl<H: Handle, T: Default> Arena<H, T> {
     /// A place that still holds its last item, so that the item's buffers can be used again.
     #[inline]
     pub fn recycle(&mut self) -> H {
-        self.free.pop().unwrap_or_else(|| {
-            self.items.push(T::default());
-            H::at(self.items.len() - 1)
-        })
+        self.free.pop().unwrap_or_else(|| self.grow())
+    }
+
+    #[cold]
+    fn grow(&mut self) -> H {
+        self.items.push(T::default());
+        H::at(self.items.len() - 1)
     }
 
     #[inline]
@@ -85,15 +89,6 @@ impl<H: Handle, T: Default> Arena<H, T> {
     #[inline]
     pub fn release(&mut self, handle: H) {
         self.free.push(handle);
-    }
-
-    /// For an arena that is a side table of another: makes room for `handle`.
-    #[inline]
-    pub fn reach(&mut self, handle: H) -> &mut T {
-        if handle.position() >= self.items.len() {
-            self.items.resize_with(handle.position() + 1, T::default);
-        }
-        &mut self[handle]
     }
 
     #[inline]
@@ -120,42 +115,105 @@ impl<H: Handle, T: Default> Arena<H, T> {
             }
         }
     }
+}
 
+/// Lists threaded through the items of an [`Arena`] or a [`Table`].
+pub trait Lists<H: Handle, T>: IndexMut<H, Output = T> {
     /// Puts `item` before `head`. The caller keeps `item` as the new head.
     #[inline]
-    pub fn link(&mut self, head: H, item: H, links: impl Fn(&mut T) -> &mut Links<H>) {
+    fn link(&mut self, head: H, item: H, links: impl Fn(&mut T) -> &mut Links<H>) {
         *links(&mut self[item]) = Links { previous: H::default(), next: head };
         links(&mut self[head]).previous = item;
     }
 
     /// Takes `item` out of its list, and gives the new head if `item` was first.
     #[inline]
-    pub fn unlink(&mut self, item: H, links: impl Fn(&mut T) -> &mut Links<H>) -> Option<H> {
+    fn unlink(&mut self, item: H, links: impl Fn(&mut T) -> &mut Links<H>) -> Option<H> {
         let Links { previous, next } = *links(&mut self[item]);
         links(&mut self[next]).previous = previous;
         links(&mut self[previous]).next = next;
-        previous.is_none().then_some(next)
+        if previous.is_none() { Some(next) } else { None }
     }
 
     /// The list that starts at `head`.
     #[inline]
-    pub fn list(&self, head: H, next: impl Fn(&T) -> H) -> impl Iterator<Item = H> {
-        std::iter::successors(head.some(), move |&item| next(&self[item]).some())
+    fn list(&self, mut head: H, next: impl Fn(&T) -> H) -> impl Iterator<Item = H> {
+        std::iter::from_fn(move || {
+            let item = head.some()?;
+            head = next(&self[item]);
+            Some(item)
+        })
     }
 }
 
+impl<H: Handle, T, S: IndexMut<H, Output = T>> Lists<H, T> for S {}
+
+/// More about the items of some arena. It grows on demand, and its bounds are checked.
+pub struct Table<H, T>(Vec<T>, PhantomData<H>);
+
+impl<H, T: Default> Default for Table<H, T> {
+    fn default() -> Self {
+        Self(vec![T::default()], PhantomData)
+    }
+}
+
+impl<H: Handle, T: Default> Table<H, T> {
+    /// Makes room for `handle`.
+    #[inline]
+    pub fn reach(&mut self, handle: H) -> &mut T {
+        if handle.position() >= self.0.len() {
+            self.grow(handle.position());
+        }
+        &mut self[handle]
+    }
+
+    #[cold]
+    fn grow(&mut self, position: usize) {
+        self.0.resize_with(position + 64, T::default);
+    }
+
+    pub fn places(&self) -> impl Iterator<Item = (H, &T)> {
+        self.0.iter().enumerate().map(|(position, item)| (H::at(position), item))
+    }
+}
+
+impl<H: Handle, T> Index<H> for Table<H, T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, handle: H) -> &T {
+        &self.0[handle.position()]
+    }
+}
+
+impl<H: Handle, T> IndexMut<H> for Table<H, T> {
+    #[inline]
+    fn index_mut(&mut self, handle: H) -> &mut T {
+        &mut self.0[handle.position()]
+    }
+}
+
+// Bounds checks here cost a quarter of all the kernel's instructions, so only debug builds make them.
+#[allow(unsafe_code)]
 impl<H: Handle, T> Index<H> for Arena<H, T> {
     type Output = T;
 
     #[inline]
     fn index(&self, handle: H) -> &T {
-        &self.items[handle.position()]
+        debug_assert!(handle.position() < self.items.len());
+        // SAFETY: an agent has one arena for each type of handle. Every handle is 0 or came from
+        // that arena, which never shrinks, so even a stale one is in bounds. `soar init` replaces an
+        // arena only with all that holds its handles, and the host's are checked by `get`.
+        unsafe { self.items.get_unchecked(handle.position()) }
     }
 }
 
+#[allow(unsafe_code)]
 impl<H: Handle, T> IndexMut<H> for Arena<H, T> {
     #[inline]
     fn index_mut(&mut self, handle: H) -> &mut T {
-        &mut self.items[handle.position()]
+        debug_assert!(handle.position() < self.items.len());
+        // SAFETY: as for `index`.
+        unsafe { self.items.get_unchecked_mut(handle.position()) }
     }
 }

@@ -51,6 +51,8 @@ pub struct Cycle {
     pub elaborations: u64,
     pub stop: Option<Stop>,
     pub running: bool,
+    /// Set by `soar stop`: the run ends at the first stop phase after this cycle.
+    pub finishing: Option<u64>,
     /// The next wave, while a phase is under way.
     wave: Option<Wave>,
     waves_in_phase: u64,
@@ -67,7 +69,7 @@ impl Agent {
         if usize::from(self.stack.depth()) > limits::GOAL_DEPTH {
             return Stop::GoalDepth(limits::GOAL_DEPTH);
         }
-        (self.cycle.stop, self.cycle.running) = (None, true);
+        (self.cycle.stop, self.cycle.finishing, self.cycle.running) = (None, None, true);
         self.cycle.follows_decisions = host.follows_decisions();
         self.commit();
         let mut left = match length {
@@ -84,10 +86,16 @@ impl Agent {
             }
             self.step(host);
             let between_phases = self.cycle.wave.is_none();
+            let at_stop = between_phases && self.cycle.phase == self.settings.stop_phase;
+            if at_stop
+                && self.cycle.finishing.is_some_and(|cycle| {
+                    cycle < self.learner.cycles || self.cycle.phase == Phase::Input
+                })
+            {
+                self.request_stop(Stop::Interrupted);
+            }
             left -= u64::from(match length {
-                Length::Decisions(_) => {
-                    between_phases && self.cycle.phase == self.settings.stop_phase
-                }
+                Length::Decisions(_) => at_stop,
                 Length::Elaborations(_) => true,
                 Length::Phases(_) | Length::Forever => between_phases,
             });
@@ -168,8 +176,11 @@ impl Agent {
     /// The highest state from `level` down that has work.
     #[inline]
     fn first_active(&mut self, level: u16, applying: bool) -> Option<u16> {
-        (level..=self.stack.depth())
-            .find(|&level| self.elaborates(level) || applying && self.has_matches(level, true))
+        let end = self.stack.depth() + 1;
+        (level..end).find(|&level| {
+            !self.stack[level].agenda.is_empty()
+                && (self.elaborates(level) || applying && self.has_matches(level, true))
+        })
     }
 
     /// None ends the phase: all is quiet, or a decision had to be taken back.

@@ -44,16 +44,19 @@ impl Agent {
         barrier: u16,
         host: &mut dyn Host,
     ) -> bool {
+        if !self.has_matches(level, persistent) {
+            return false;
+        }
         let mut batch = std::mem::take(&mut self.firer.batch);
         let mut postponed = Vec::new();
-        let any = self.has_matches(level, persistent);
+
         // A chunk that is learned on the way may bring more matches.
         while self.has_matches(level, persistent) {
             std::mem::swap(
                 &mut batch,
                 &mut self.stack[level].agenda.matches[usize::from(persistent)],
             );
-            for found in batch.drain(..) {
+            for &found in &batch {
                 if self.rete.is_pending(found) {
                     self.rete.elements(found, &mut self.inbox.wmes);
                     if barrier != 0 && self.reaches(found.rule, barrier) {
@@ -63,11 +66,12 @@ impl Agent {
                     }
                 }
             }
+            batch.clear();
         }
         self.stack[level].agenda.matches[usize::from(persistent)].append(&mut postponed);
         self.firer.batch = batch;
         self.assert_fresh();
-        any
+        true
     }
 
     fn reaches(&self, rule: RuleId, level: u16) -> bool {
@@ -88,7 +92,7 @@ impl Agent {
                 self.memory.withdraw_all(fact);
             }
         }
-        for id in self.firer.fresh.drain(..) {
+        for &id in &self.firer.fresh {
             let pref = &self.memory.prefs[id];
             if !removes(pref) && (pref.persistent || self.memory.insts[pref.inst].holds) {
                 if pref.level > 1 {
@@ -97,6 +101,7 @@ impl Agent {
                 self.memory.assert(id);
             }
         }
+        self.firer.fresh.clear();
     }
 
     /// The match's elements are in the inbox.
@@ -140,10 +145,11 @@ impl Agent {
         }
         if level > 1 {
             let record = &mut self.memory.insts[inst];
-            // Copying may have added variables already.
-            record
-                .bindings
-                .splice(..bindings.len().min(record.bindings.len()), bindings.iter().copied());
+            match record.bindings.get_mut(..bindings.len()) {
+                // Copying has added variables after these.
+                Some(first) => first.copy_from_slice(&bindings),
+                None => record.bindings.extend_from_slice(&bindings),
+            }
             record.body.get_or_insert(body);
             // A rule can excise itself through `cmd`.
             let rule = Some(found.rule).filter(|&rule| self.rules[rule].serial == serial);
@@ -165,12 +171,9 @@ impl Agent {
             if !tested.element.acceptable {
                 selection.extend(&goal.reasons);
             }
-            let proposals = self
-                .memory
-                .proposals(goal.id)
-                .filter(|&fact| self.memory.facts[fact].kinds.has(Preference::Prohibit));
-            let prefs = proposals.flat_map(|fact| self.memory.prefs_of(fact));
-            if selection.is_empty() && goal.prohibits {
+            if goal.prohibits && selection.is_empty() {
+                let prefs =
+                    self.memory.proposals(goal.id).flat_map(|fact| self.memory.prefs_of(fact));
                 selection.extend(
                     prefs.filter(|&pref| self.memory.prefs[pref].kind == Preference::Prohibit),
                 );
@@ -228,7 +231,7 @@ impl Agent {
     }
 
     /// A variable that is not bound gets a new identifier, at `level`.
-    #[inline]
+    #[inline(always)]
     fn term(&mut self, term: Term, level: u16, firing: &mut Firing) -> Value {
         let var = match term {
             Term::Const(value) => return value,
@@ -241,7 +244,7 @@ impl Agent {
         firing.bindings[var]
     }
 
-    #[inline]
+    #[inline(always)]
     fn evaluate(&mut self, expr: &Expr, level: u16, firing: &mut Firing) -> Option<Value> {
         match expr {
             Expr::Term(term) => Some(self.term(*term, level, firing)),

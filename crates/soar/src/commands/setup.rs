@@ -5,7 +5,7 @@ use super::{Done, Handler, Session};
 use crate::cycle::Phase;
 use crate::decide::Policy;
 use crate::settings::{Learn, Sort};
-use crate::stop::Stop;
+
 use crate::syntax::constant;
 
 /// For a setting that changes nothing here, such as a timer.
@@ -27,10 +27,7 @@ impl Session<'_> {
         ];
         let handlers: [(&str, Handler); 14] = [
             ("init", |s, a| s.only_between_runs(a).map(|()| s.agent.init())),
-            ("stop", |s, _| {
-                s.agent.request_stop(Stop::Interrupted);
-                Ok(())
-            }),
+            ("stop", |s, _| set(&mut s.agent.cycle.finishing, Some(s.agent.learner.cycles))),
             ("version", |s, _| {
                 s.say(concat!("polya ", env!("CARGO_PKG_VERSION"), ", compatible with Soar 9.6"))
             }),

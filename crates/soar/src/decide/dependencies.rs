@@ -18,16 +18,19 @@ pub fn record(inst: InstId, memory: &mut Memory) {
     while let Some(inst) = open.pop() {
         for index in 0..memory.insts[inst].evidence.len() {
             let evidence = memory.insts[inst].evidence[index];
-            if !memory.is_present(evidence.wme, evidence.element.timetag) {
+            let wme = memory.wmes[evidence.wme];
+            if wme.element.timetag != evidence.element.timetag {
                 continue;
             }
-            let wme = memory.wmes[evidence.wme];
             if evidence.level < level {
                 // Removing a higher state removes this one too.
                 if !(1..=level).contains(&memory.levels.state_level(wme.dependent)) {
                     memory.wmes[evidence.wme].dependent = goal;
                 }
-            } else if wme.pref.is_some() && !memory.prefs[wme.pref].persistent {
+            } else if memory.is_present(evidence.wme, evidence.element.timetag)
+                && wme.pref.is_some()
+                && !memory.prefs[wme.pref].persistent
+            {
                 let supports =
                     memory.prefs_of(memory.prefs[wme.pref].fact).map(|pref| &memory.prefs[pref]);
                 let local = supports

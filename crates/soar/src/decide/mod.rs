@@ -137,7 +137,7 @@ impl Decider {
         stack: &Stack,
         memory: &mut Memory,
     ) -> Option<u16> {
-        (1..=deepest).find(|&level| {
+        (1..deepest + 1).find(|&level| {
             let goal = &stack[level];
             let decided = goal.operator.is_some() || level < stack.depth();
             if !decided || !std::mem::take(&mut memory.objects[goal.id].unchecked) {

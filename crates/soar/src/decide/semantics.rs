@@ -1,7 +1,7 @@
 //! Preference semantics: from the preferences for a state's operator to a choice or an impasse.
 
 use super::Impasse;
-use crate::memory::{FactId, Kinds, Memory, Pref, PrefId};
+use crate::memory::{Fact, FactId, Kinds, Memory, Pref, PrefId};
 use crate::rule::Preference::{
     self, Acceptable, Best, Better, Equivalent, Indifferent, Numeric, Prohibit, Reject, Require,
     Worse, Worst,
@@ -36,8 +36,9 @@ fn prefs(
     candidate: Candidate,
     kind: Preference,
 ) -> impl Iterator<Item = (PrefId, &Pref)> {
+    // The dummy fact has no preferences.
     let all =
-        candidate.kinds.has(kind).then(|| memory.prefs_of(candidate.fact)).into_iter().flatten();
+        memory.prefs_of(if candidate.kinds.has(kind) { candidate.fact } else { FactId::default() });
     all.map(|id| (id, &memory.prefs[id])).filter(move |(_, pref)| pref.kind == kind)
 }
 
@@ -54,19 +55,23 @@ impl Ballot {
         self.explains = explains;
         self.reasons.clear();
         self.all.clear();
-        self.all.extend(memory.proposals(state).map(|fact| Candidate {
-            fact,
-            value: memory.facts[fact].fields[VALUE],
-            kinds: memory.facts[fact].kinds,
-        }));
         self.candidates.clear();
-        self.candidates.extend(self.all.iter().rev().filter(|c| c.kinds.has(Require)));
+        for fact in memory.proposals(state) {
+            let Fact { fields, kinds, .. } = memory.facts[fact];
+            self.all.push(Candidate { fact, value: fields[VALUE], kinds });
+            if kinds.has(Require) {
+                self.candidates.push(Candidate { fact, value: fields[VALUE], kinds });
+            }
+        }
         if let [first, rest @ ..] = &self.candidates[..] {
             return (!rest.is_empty() || first.kinds.has(Prohibit))
                 .then_some(Impasse::ConstraintFailure);
         }
         self.acceptable(memory);
-        if self.candidates.len() > 1 && !self.undominated(memory) {
+        if self.candidates.len() < 2 {
+            return None;
+        }
+        if !self.undominated(memory) {
             return Some(Impasse::Conflict);
         }
         self.best(memory);
@@ -76,6 +81,9 @@ impl Ballot {
 
     /// One preference of a kind is reason enough: the one from the highest state.
     fn cite(&mut self, memory: &Memory, candidate: Candidate, kind: Preference) {
+        if !candidate.kinds.has(kind) {
+            return;
+        }
         let highest = prefs(memory, candidate, kind).min_by_key(|(_, pref)| pref.level);
         self.reasons.extend(highest.map(|(id, _)| id));
     }

@@ -17,6 +17,13 @@ pub struct Agenda {
     pub retractions: Vec<InstId>,
 }
 
+impl Agenda {
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.matches[0].len() | self.matches[1].len() | self.retractions.len() == 0
+    }
+}
+
 #[derive(Default)]
 pub struct Goal {
     pub id: Id,
@@ -129,8 +136,11 @@ impl Stack {
     }
 
     /// Removes the states below `level`.
+    #[inline]
     pub fn truncate(&mut self, level: u16, memory: &mut Memory) {
-        while let Some(mut goal) = (self.depth() > level).then(|| self.goals.pop()).flatten() {
+        while self.depth() > level
+            && let Some(mut goal) = self.goals.pop()
+        {
             goal.prefs.drain(..).for_each(|pref| memory.withdraw(pref));
             memory.remove(goal.marker);
             memory.levels.drop_state(goal.id);

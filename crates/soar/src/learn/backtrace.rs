@@ -62,7 +62,9 @@ impl<'a> Trace<'a> {
             identities.allocate(2);
             identities
         });
-        let (grounds, negations, constraints, caveats, firsts, open) = Default::default();
+        let (negations, constraints, caveats) = Default::default();
+        let (grounds, open) = (Vec::with_capacity(32), Vec::with_capacity(32));
+        let firsts = FxHashMap::with_capacity_and_hasher(56, Default::default());
         let level = memory.levels.level(goal.id);
         Self {
             memory,
@@ -97,6 +99,7 @@ impl<'a> Trace<'a> {
         self.keep_connected_negations();
     }
 
+    #[inline]
     fn visit(&mut self, inst: &Inst) -> Visit {
         if inst.visit.get().backtrace != self.serial {
             let base = self.identities.as_mut().map_or(0, |all| all.allocate(inst.bindings.len()));
@@ -131,12 +134,16 @@ impl<'a> Trace<'a> {
     }
 
     fn patterns(inst: &'a Inst) -> impl Iterator<Item = (&'a Evidence, Option<&'a Pattern>)> {
-        let patterns = inst.body.iter().flat_map(|body| body.positives()).map(Some);
-        inst.evidence.iter().zip(patterns.chain(std::iter::repeat(None)))
+        let mut conditions = inst.body.as_ref().map_or(&[][..], |body| &body.conditions).iter();
+        inst.evidence
+            .iter()
+            .map(move |evidence| (evidence, conditions.find_map(Condition::positive)))
     }
 
     fn tested(&mut self, inst: &Inst, pattern: Option<&Pattern>) -> [Option<Identity>; 3] {
-        pattern.map_or([None; 3], |pattern| pattern.terms.map(|term| self.identity(inst, term)))
+        let base = self.visit(inst).base;
+        let identity = |field: usize| Some(Identity(base + pattern?.terms[field].var()?.0));
+        [identity(ID), identity(ATTR), identity(VALUE)]
     }
 
     fn trace(&mut self, id: InstId) {
@@ -199,13 +206,16 @@ impl<'a> Trace<'a> {
     }
 
     fn unify(&mut self, pref: PrefId, tested: [Option<Identity>; 3]) {
-        for (field, tested) in tested.into_iter().enumerate() {
-            let made = self.made(pref, field);
-            self.join(made, tested);
+        let Some((inst, make)) = self.action(pref) else { return };
+        let base = self.visit(inst).base;
+        for (made, tested) in
+            [make.id.var(), make.attr.var(), make.value.var()].into_iter().zip(tested)
+        {
+            if made.is_some() || tested.is_some() {
+                self.join(made.map(|var| Identity(base + var.0)), tested);
+            }
         }
-        if let Some((inst, make)) = self.action(pref) {
-            make.exprs().for_each(|expr| self.fix_arguments(inst, expr));
-        }
+        make.exprs().for_each(|expr| self.fix_arguments(inst, expr));
     }
 
     /// A chunk cannot test what a function computes, so it tests the arguments' very values.

@@ -14,12 +14,14 @@ mod template;
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use crate::agenda::Expected;
 use crate::agent::Agent;
 use crate::decide::Impasse;
 use crate::host::Host;
 use crate::limits;
-use crate::memory::{Caveats, InstId, Pref};
+use crate::memory::{Caveats, InstId, Pref, PrefId};
 use crate::rule::{
     ATTR, Condition, Flags, ID, Kind, Preference, Rule, RuleId, Rules, VALUE, normalise,
 };
@@ -36,6 +38,8 @@ pub struct Learner {
     pub cycles: u64,
     pub chunks_this_cycle: u64,
     backtraces: u64,
+    /// Where the preferences of the firing that is being explained start.
+    first_fresh: usize,
     names: u64,
 }
 
@@ -70,6 +74,7 @@ impl Agent {
         host: &mut dyn Host,
     ) {
         let mut level = self.memory.insts[inst].level;
+        self.learner.first_fresh = first;
         while self.firer.fresh[first..]
             .iter()
             .any(|&pref| self.memory.levels.level(self.memory.prefs[pref].id()) < level)
@@ -153,6 +158,7 @@ impl Agent {
                 }
                 Chunk::Invalid => {}
                 Chunk::Duplicate => {
+                    self.discard(&results);
                     let (at, count) = &mut self.rules[rule?].duplicates;
                     (*at, *count) = (
                         self.learner.cycles,
@@ -227,6 +233,18 @@ impl Agent {
         } else {
             self.learner.numbered_name(&format!("{name}-"), &self.rules)
         }
+    }
+
+    /// Keeps new results out of memory, with the deeper preferences that they are clones of.
+    fn discard(&mut self, results: &[Found]) {
+        let mut doomed: FxHashSet<PrefId> = results.iter().map(|result| result.pref).collect();
+        // A clone comes after its original.
+        for &pref in self.firer.fresh[self.learner.first_fresh..].iter().rev() {
+            if doomed.contains(&self.memory.prefs[pref].clone) {
+                doomed.insert(pref);
+            }
+        }
+        self.firer.fresh.retain(|pref| !doomed.contains(pref));
     }
 
     /// The deepest state that an explanation tests, or else the deepest that it has anything of.

@@ -19,7 +19,8 @@ pub fn find(made: &[PrefId], level: u16, memory: &Memory) -> Vec<Found> {
     let direct = made.iter().filter(|&&pref| !is_local(memory.prefs[pref].fields[0]));
     let mut open: Vec<Found> = direct.rev().map(|&pref| Found { pref, via: None }).collect();
     let mut results = Vec::new();
-    let (mut walked, mut seen) = (FxHashSet::default(), FxHashSet::default());
+    let mut walked = FxHashSet::default();
+    let mut seen = FxHashSet::with_capacity_and_hasher(14, Default::default());
     while let Some(Found { pref, via }) = open.pop() {
         let record = &memory.prefs[pref];
         // A deeper state's preference counts only through its clone at this level.

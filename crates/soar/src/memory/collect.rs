@@ -2,7 +2,7 @@
 
 use super::records::Life;
 use super::{InstId, Memory, PrefId};
-use crate::arena::Handle;
+use crate::arena::{Handle, Lists};
 use crate::symbols::Symbols;
 
 impl Memory {

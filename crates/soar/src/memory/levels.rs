@@ -4,7 +4,7 @@
 //! other link costs nothing. Losing the anchor starts a search backwards for another, which visits
 //! only what leads to that identifier, never the whole of memory.
 
-use crate::arena::{Arena, Handle, Links, handles};
+use crate::arena::{Arena, Handle, Links, Lists, Table, handles};
 use crate::symbols::Id;
 
 handles!(LinkId);
@@ -32,7 +32,7 @@ struct Place {
 
 #[derive(Default)]
 pub struct Levels {
-    places: Arena<Id, Place>,
+    places: Table<Id, Place>,
     links: Arena<LinkId, Link>,
     /// New links that may raise their target. Levels change only between waves of firing.
     raising: Vec<LinkId>,
@@ -95,11 +95,14 @@ impl Levels {
         link
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn unlink(&mut self, link: LinkId) {
-        if link.is_none() {
-            return;
+        if link.is_some() {
+            self.cut(link);
         }
+    }
+
+    fn cut(&mut self, link: LinkId) {
         let Link { from, to, .. } = self.links[link];
         if let Some(head) = self.links.unlink(link, |link| &mut link.outgoing) {
             self.places[from].outgoing = head;

@@ -9,8 +9,6 @@ mod collect;
 mod levels;
 mod records;
 
-use std::collections::hash_map::Entry;
-
 use rustc_hash::FxHashMap;
 
 pub use levels::Levels;
@@ -18,7 +16,7 @@ pub use records::{
     Caveats, Evidence, Fact, FactId, Inst, InstId, Kinds, Pref, PrefId, Visit, Wme, WmeId,
 };
 
-use crate::arena::{Arena, Handle};
+use crate::arena::{Arena, Handle, Lists, Table};
 use crate::rete::{Element, Rete};
 use crate::rule::{ATTR, ID, Preference, VALUE};
 use crate::symbols::{Id, Symbols, Value, known};
@@ -30,11 +28,16 @@ pub struct Object {
     facts: FactId,
     proposals: FactId,
     wmes: WmeId,
+    /// How many facts it has ever had, up to [`UNINDEXED`] + 1.
+    size: u8,
     /// For a state: its operator preferences have changed since its last decision.
     pub undecided: bool,
     /// For a state: they have changed since its decision was last checked against them.
     pub unchecked: bool,
 }
+
+/// An identifier's facts are searched one by one until it has had more than this many.
+const UNINDEXED: u8 = 6;
 
 pub enum Change {
     Added(WmeId),
@@ -47,10 +50,12 @@ pub struct Memory {
     pub prefs: Arena<PrefId, Pref>,
     pub facts: Arena<FactId, Fact>,
     pub insts: Arena<InstId, Inst>,
-    pub objects: Arena<Id, Object>,
+    pub objects: Table<Id, Object>,
     pub levels: Levels,
     index: FxHashMap<(u64, u32), FactId>,
-    dirty: std::collections::VecDeque<FactId>,
+    dirty: Vec<FactId>,
+    /// How many of the dirty facts have been resolved.
+    resolved: usize,
     added: Vec<WmeId>,
     /// Each with whether the matcher has heard of it.
     removed: Vec<(WmeId, bool)>,
@@ -78,8 +83,35 @@ impl Memory {
         value.id().map_or(0, |id| self.levels.state_level(id))
     }
 
+    #[inline]
     pub fn fact(&self, fields: [Value; 3]) -> Option<FactId> {
-        self.index.get(&key(fields)).copied()
+        let id = fields[ID].id()?;
+        if self.objects[id].size > UNINDEXED {
+            return self.index.get(&key(fields)).copied();
+        }
+        // A state is always indexed, so there are no proposals to search.
+        self.facts
+            .list(self.objects[id].facts, |fact| fact.of_id.next)
+            .find(|&fact| self.facts[fact].fields == fields)
+    }
+
+    #[inline]
+    fn new_fact(&mut self, id: Id, fields: [Value; 3]) -> FactId {
+        let is_proposal = fields[ATTR] == known::OPERATOR && self.levels.state_level(id) != 0;
+        let fact = self.facts.insert(Fact { fields, is_proposal, ..Fact::default() });
+        let object = &mut self.objects[id];
+        let head = if is_proposal { &mut object.proposals } else { &mut object.facts };
+        self.facts.link(std::mem::replace(head, fact), fact, |fact| &mut fact.of_id);
+        if object.size > UNINDEXED {
+            self.index.insert(key(fields), fact);
+            return fact;
+        }
+        object.size += 1;
+        if object.size > UNINDEXED {
+            let facts = self.facts.list(object.facts, |fact| fact.of_id.next);
+            self.index.extend(facts.map(|fact| (key(self.facts[fact].fields), fact)));
+        }
+        fact
     }
 
     /// The elements of `id`, newest first.
@@ -152,43 +184,38 @@ impl Memory {
     #[inline]
     fn touch(&mut self, fact: FactId) {
         if !std::mem::replace(&mut self.facts[fact].dirty, true) {
-            self.dirty.push_back(fact);
+            self.dirty.push(fact);
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn link(&mut self, from: Id, to: Value) -> levels::LinkId {
-        to.id()
-            .filter(|to| to.is_some())
-            .map_or_else(Default::default, |to| self.levels.link(from, to))
+        match to.id() {
+            Some(to) if to.is_some() => self.levels.link(from, to),
+            _ => levels::LinkId::default(),
+        }
     }
 
     #[inline]
     pub fn assert(&mut self, id: PrefId) {
-        let pref @ Pref { fields, .. } = self.prefs[id];
-        let fact = match self.index.entry(key(fields)) {
-            Entry::Occupied(entry) => *entry.get(),
-            Entry::Vacant(entry) => {
-                let is_proposal =
-                    fields[ATTR] == known::OPERATOR && self.levels.state_level(pref.id()) != 0;
-                let fact = self.facts.insert(Fact { fields, is_proposal, ..Fact::default() });
-                let object = &mut self.objects[pref.id()];
-                let head = if is_proposal { &mut object.proposals } else { &mut object.facts };
-                self.facts.link(std::mem::replace(head, fact), fact, |fact| &mut fact.of_id);
-                *entry.insert(fact)
-            }
-        };
+        let pref = &self.prefs[id];
+        let (owner, fields, referent) = (pref.id(), pref.fields, pref.referent);
         // A second lasting support in the top state would change nothing, and never go away.
         let lasting = |pref: &Pref| pref.persistent && pref.level == 1;
-        if lasting(&pref)
-            && !self.facts[fact].is_proposal
-            && self.prefs_of(fact).any(|old| lasting(&self.prefs[old]))
-        {
-            return;
-        }
+        let fact = match self.fact(fields) {
+            None => self.new_fact(owner, fields),
+            Some(fact)
+                if lasting(pref)
+                    && !self.facts[fact].is_proposal
+                    && self.prefs_of(fact).any(|old| lasting(&self.prefs[old])) =>
+            {
+                return;
+            }
+            Some(fact) => fact,
+        };
         self.prefs
             .link(std::mem::replace(&mut self.facts[fact].prefs, id), id, |pref| &mut pref.of_fact);
-        self.prefs[id].links = [fields[VALUE], pref.referent].map(|to| self.link(pref.id(), to));
+        self.prefs[id].links = [self.link(owner, fields[VALUE]), self.link(owner, referent)];
         self.prefs[id].fact = fact;
         self.touch(fact);
     }
@@ -256,6 +283,7 @@ impl Memory {
     /// Makes `id` a state. Returns the hidden element that tells the matcher so.
     pub fn add_state(&mut self, id: Id) -> WmeId {
         self.levels.make_state(id);
+        self.objects[id].size = UNINDEXED + 1;
         let element = Element::state(id, self.levels.level(id));
         let wme = self.wmes.insert(Wme { element, life: Life::New, ..Wme::default() });
         self.added.push(wme);
@@ -281,11 +309,14 @@ impl Memory {
     /// Resolves dirty facts until one changes working memory.
     #[inline]
     pub fn next_change(&mut self) -> Option<Change> {
-        while let Some(fact) = self.dirty.pop_front() {
+        while let Some(&fact) = self.dirty.get(self.resolved) {
+            self.resolved += 1;
             if let Some(change) = self.resolve(fact) {
                 return Some(change);
             }
         }
+        self.dirty.clear();
+        self.resolved = 0;
         None
     }
 
@@ -321,7 +352,9 @@ impl Memory {
             self.remove(wme);
         }
         if prefs.is_none() {
-            self.index.remove(&key(fields));
+            if self.objects[owner].size > UNINDEXED {
+                self.index.remove(&key(fields));
+            }
             if let Some(head) = self.facts.unlink(id, |fact| &mut fact.of_id) {
                 let object = &mut self.objects[owner];
                 *(if is_proposal { &mut object.proposals } else { &mut object.facts }) = head;
@@ -348,21 +381,28 @@ impl Memory {
         !self.dirty.is_empty()
     }
 
+    #[inline]
+    pub fn is_settled(&self) -> bool {
+        self.dirty.is_empty() && self.added.is_empty() && self.removed.is_empty()
+    }
+
     /// Tells the matcher what has changed. Removals go first, so that nothing joins with them.
     #[inline]
     pub fn flush(&mut self, rete: &mut Rete, symbols: &Symbols) {
-        for (wme, matched) in self.removed.drain(..) {
+        for &(wme, matched) in &self.removed {
             if matched {
                 rete.remove(wme, symbols);
             }
             self.wmes.release(wme);
         }
-        for wme in self.added.drain(..) {
+        self.removed.clear();
+        for &wme in &self.added {
             let record = &mut self.wmes[wme];
             if record.life == Life::New {
                 record.life = Life::Matched;
                 rete.add(wme, record.element, symbols);
             }
         }
+        self.added.clear();
     }
 }

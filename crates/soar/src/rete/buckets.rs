@@ -1,7 +1,7 @@
 //! Buckets of elements and waiters, found by identifier and attribute.
 
 use super::{BucketId, Element, WaiterId};
-use crate::arena::{Arena, Handle};
+use crate::arena::{Arena, Handle, Table};
 use crate::memory::WmeId;
 use crate::rule::ATTR;
 use crate::symbols::{Id, Value};
@@ -26,13 +26,15 @@ pub struct Bucket {
 
 /// The buckets of one identifier, in an open-addressed table.
 #[derive(Default)]
-struct Table {
+struct Directory {
     slots: Vec<(Value, BucketId)>,
     used: u32,
     any: BucketId,
+    /// Until a token asks about the identifier, it has no buckets, and its elements are in this list.
+    unfiled: WmeId,
 }
 
-impl Table {
+impl Directory {
     /// The slot that holds `key`, or else the free one where it belongs.
     #[inline]
     fn probe(&self, key: Value) -> usize {
@@ -49,36 +51,48 @@ impl Table {
 #[derive(Default)]
 pub struct Buckets {
     pub all: Arena<BucketId, Bucket>,
-    tables: Arena<Id, Table>,
+    tables: Table<Id, Directory>,
 }
 
 impl Buckets {
-    /// An empty bucket lasts only until the next call.
+    /// The list of an identifier's elements, if it has no buckets yet.
+    #[inline]
+    pub fn unfiled(&mut self, id: Id) -> Option<&mut WmeId> {
+        let table = self.tables.reach(id);
+        if table.slots.is_empty() { Some(&mut table.unfiled) } else { None }
+    }
+
+    /// Gives an identifier its table, and returns the elements to file in it.
+    pub fn open(&mut self, id: Id) -> WmeId {
+        self.tables[id].slots.extend_from_slice(&[Default::default(); 16]);
+        std::mem::take(&mut self.tables[id].unfiled)
+    }
+
+    /// The identifier has a table. An empty bucket lasts only until the next call.
     #[inline]
     pub fn find(&mut self, id: Id, key: Value) -> BucketId {
-        let table = self.tables.reach(id);
+        let table = &mut self.tables[id];
+        let bucket = if key == ANY { table.any } else { table.slots[table.probe(key)].1 };
+        if bucket.is_some() { bucket } else { Self::create(table, &mut self.all, key) }
+    }
+
+    fn create(table: &mut Directory, all: &mut Arena<BucketId, Bucket>, key: Value) -> BucketId {
+        let bucket = all.insert(Bucket::default());
         if key == ANY {
-            if table.any.is_none() {
-                table.any = self.all.insert(Bucket::default());
-            }
-            return table.any;
+            table.any = bucket;
+            return bucket;
         }
         if table.used as usize * 4 >= table.slots.len() * 3 {
-            Self::make_room(table, &mut self.all);
+            Self::make_room(table, all);
         }
         let at = table.probe(key);
-        if table.slots[at].1.is_none() {
-            table.slots[at] = (key, self.all.insert(Bucket::default()));
-            table.used += 1;
-        }
-        table.slots[at].1
+        table.slots[at] = (key, bucket);
+        table.used += 1;
+        bucket
     }
 
     /// Drops the empty buckets, so that a table does not grow with attributes long gone.
-    fn make_room(table: &mut Table, all: &mut Arena<BucketId, Bucket>) {
-        if table.slots.is_empty() {
-            return table.slots.resize(16, Default::default());
-        }
+    fn make_room(table: &mut Directory, all: &mut Arena<BucketId, Bucket>) {
         let mut kept = table.slots.clone();
         kept.retain(|&(_, bucket)| {
             let Bucket { elements, joins, negations } = all[bucket];
@@ -113,8 +127,15 @@ impl Buckets {
 
     pub fn forget(&mut self, id: Id) {
         let table = self.tables.reach(id);
-        let buckets = table.slots.drain(..).map(|(_, bucket)| bucket).chain([table.any]);
-        buckets.filter(|bucket| bucket.is_some()).for_each(|bucket| self.all.release(bucket));
+        for &(_, bucket) in &table.slots {
+            if bucket.is_some() {
+                self.all.release(bucket);
+            }
+        }
+        if table.any.is_some() {
+            self.all.release(table.any);
+        }
+        table.slots.clear();
         (table.used, table.any) = (0, BucketId::default());
     }
 }

@@ -98,16 +98,26 @@ impl Default for Rete {
 }
 
 impl Rete {
+    #[inline]
     pub fn add(&mut self, wme: WmeId, element: Element, symbols: &Symbols) {
-        for join in self.network.count_in(buckets::key(&element)) {
-            self.tokens.link(&self.network, join, symbols);
+        if let Some(attribute) = self.network.count_in(buckets::key(&element)) {
+            for join in self.network.relink(attribute) {
+                self.tokens.link(&self.network, join, symbols);
+            }
         }
         self.tokens.add(&self.network, wme, element, symbols);
     }
 
+    #[inline]
     pub fn remove(&mut self, wme: WmeId, symbols: &Symbols) {
         self.network.count_out(buckets::key(self.tokens.element(wme)));
         self.tokens.remove(&self.network, wme, symbols);
+    }
+
+    /// Whether there is nothing to settle or to take.
+    #[inline]
+    pub fn is_quiet(&self) -> bool {
+        self.tokens.is_quiet()
     }
 
     /// Brings the match set up to date. After an error it can be called again, and goes on.

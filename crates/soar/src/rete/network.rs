@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::compile::{Lookup, Source, Step};
 use super::tokens::Tokens;
 use super::{JoinId, NodeId, TokenId};
-use crate::arena::{Arena, Handle};
+use crate::arena::{Arena, Handle, Table};
 use crate::symbols::{ConstantId, Symbols, Value};
 
 #[derive(Default)]
@@ -55,10 +55,15 @@ impl Default for Join {
 impl Join {
     /// The branches that an element with this value can take.
     #[inline]
-    pub fn branches(&self, value: Value) -> impl Iterator<Item = &Branch> {
+    pub fn branches(&self, value: Value) -> [&[Branch]; 2] {
         let (any, constant) = self.branches.split_at(self.any_value as usize);
-        let first = constant.partition_point(|branch| branch.value < value);
-        any.iter().chain(constant[first..].iter().take_while(move |branch| branch.value == value))
+        let first = match constant {
+            [] => return [any, constant],
+            [only] => usize::from(only.value != value),
+            _ => constant.partition_point(|branch| branch.value < value),
+        };
+        let count = constant[first..].iter().take_while(|branch| branch.value == value).count();
+        [any, &constant[first..first + count]]
     }
 
     fn attribute(&self) -> Option<ConstantId> {
@@ -80,7 +85,7 @@ pub struct Network {
     /// The node of the tokens that only hold an element for a watch.
     pub inert: NodeId,
     shared: FxHashMap<(NodeId, Lookup), JoinId>,
-    attributes: Arena<ConstantId, Attribute>,
+    attributes: Table<ConstantId, Attribute>,
 }
 
 impl Default for Network {
@@ -93,15 +98,16 @@ impl Default for Network {
 }
 
 impl Network {
-    /// Counts a new element, and returns the joins that this links again.
+    /// Counts a new element. Returns its attribute if joins have been unlinked for want of one.
     #[inline]
-    pub fn count_in(&mut self, key: Value) -> Vec<JoinId> {
-        let Some(key) = key.interned() else { return Vec::new() };
-        let attribute = self.attributes.reach(key);
+    pub fn count_in(&mut self, key: Value) -> Option<ConstantId> {
+        let attribute = self.attributes.reach(key.interned()?);
         attribute.elements += 1;
-        if attribute.unlinked.is_empty() {
-            return Vec::new();
-        }
+        if attribute.unlinked.is_empty() { None } else { key.interned() }
+    }
+
+    pub fn relink(&mut self, attribute: ConstantId) -> Vec<JoinId> {
+        let attribute = &mut self.attributes[attribute];
         for &join in &attribute.unlinked {
             self.nodes[self.joins[join].parent].joins.push(join);
         }
@@ -150,7 +156,7 @@ impl Network {
         match step {
             Step::Join { lookup, value, .. } => {
                 let join = &self.joins[*self.shared.get(&(parent, *lookup))?];
-                join.branches(*value).map(|branch| branch.node).find(same)
+                join.branches(*value).into_iter().flatten().map(|branch| branch.node).find(same)
             }
             Step::Match(_) => None,
             _ => self.nodes[parent].gates.iter().copied().find(same),

@@ -9,10 +9,10 @@ use super::buckets::{ANY, Buckets, PROPOSED, key};
 use super::compile::{Check, Lookup, Source, Step};
 use super::network::{Branch, Network};
 use super::{BucketId, Element, JoinId, Lost, Match, NodeId, TokenId, WaiterId};
-use crate::arena::{Arena, Handle, Links};
+use crate::arena::{Arena, Handle, Links, Lists, Table};
 use crate::limits;
 use crate::memory::{InstId, WmeId};
-use crate::rule::{ATTR, ID, VALUE};
+use crate::rule::{ATTR, ID, Relation, VALUE};
 use crate::stop::Overrun;
 use crate::symbols::{Id, Symbols, Value, known};
 
@@ -31,6 +31,7 @@ pub enum Role {
 }
 
 #[derive(Clone, Copy, Default)]
+#[repr(align(64))]
 struct Token {
     parent: TokenId,
     wme: WmeId,
@@ -60,7 +61,7 @@ struct Waiter {
 #[derive(Clone, Copy, Default)]
 struct Entry {
     element: Element,
-    /// None once the element is removed.
+    /// None while the element is unfiled.
     bucket: BucketId,
     in_bucket: Links<WmeId>,
     tokens: TokenId,
@@ -70,7 +71,7 @@ struct Entry {
 pub struct Tokens {
     tokens: Arena<TokenId, Token>,
     waiters: Arena<WaiterId, Waiter>,
-    entries: Arena<WmeId, Entry>,
+    entries: Table<WmeId, Entry>,
     buckets: Buckets,
     /// Whether a condition has ever had to read all of memory.
     unconnected: bool,
@@ -99,6 +100,14 @@ impl Tokens {
         self.tokens[token].role = role;
     }
 
+    #[inline]
+    pub fn is_quiet(&self) -> bool {
+        self.work.is_empty()
+            && self.later.is_empty()
+            && self.lost.is_empty()
+            && self.matched.is_empty()
+    }
+
     pub fn forget(&mut self, id: Id) {
         self.buckets.forget(id);
     }
@@ -106,13 +115,13 @@ impl Tokens {
     fn matched_elements(&self, token: TokenId) -> impl Iterator<Item = WmeId> {
         let wmes =
             self.tokens.list(token, |token| token.parent).map(|token| self.tokens[token].wme);
-        wmes.filter(|&wme| self.entries[wme].element.timetag != 0)
+        wmes.filter(|&wme| wme.is_some() && self.entries[wme].element.timetag != 0)
     }
 
     #[inline]
     pub fn elements(&self, token: TokenId, into: &mut Vec<WmeId>) {
         into.clear();
-        into.extend(self.matched_elements(token));
+        self.matched_elements(token).for_each(|wme| into.push(wme));
         into.reverse();
     }
 
@@ -124,7 +133,7 @@ impl Tokens {
 
     #[inline]
     fn ancestor(&self, token: TokenId, up: u16) -> TokenId {
-        (0..up).fold(token, |token, _| self.tokens[token].parent)
+        (0..u32::from(up)).fold(token, |token, _| self.tokens[token].parent)
     }
 
     #[inline]
@@ -142,6 +151,9 @@ impl Tokens {
         let (Step::Join { checks, .. } | Step::Absent { checks, .. }) = step else { return true };
         let element = self.element(wme);
         checks.iter().all(|check| match check {
+            Check::Compare(field, Relation::Equal, source) => {
+                element.fields[usize::from(*field)] == self.read(*source, token, wme)
+            }
             Check::Compare(field, relation, source) => relation.holds(
                 element.fields[usize::from(*field)],
                 self.read(*source, token, wme),
@@ -158,7 +170,7 @@ impl Tokens {
         self.effort += 1;
         let Token { mut level, mut tests_operator, children, .. } = self.tokens[parent];
         let entry = &mut self.entries[wme];
-        if entry.element.level >= level && wme.is_some() {
+        if entry.element.level >= level && entry.element.level != 0 {
             let selects =
                 entry.element.fields[ATTR] == known::OPERATOR && !entry.element.acceptable;
             tests_operator = selects || tests_operator && entry.element.level == level;
@@ -229,45 +241,83 @@ impl Tokens {
         wme: WmeId,
         symbols: &Symbols,
     ) {
-        for branch in network.joins[join].branches(self.element(wme).fields[VALUE]) {
+        let [any, constant] = network.joins[join].branches(self.element(wme).fields[VALUE]);
+        for branch in any {
+            self.try_branch(network, branch, token, wme, symbols);
+        }
+        for branch in constant {
             self.try_branch(network, branch, token, wme, symbols);
         }
     }
 
-    /// The buckets whose waiters must hear of an element, besides its own.
     #[inline]
-    fn listeners(&mut self, element: &Element) -> [BucketId; 2] {
-        let Some(id) = element.fields[ID].id().filter(|id| id.is_some()) else {
-            return Default::default();
-        };
-        let any = if element.acceptable { BucketId::default() } else { self.buckets.any(id) };
-        let key = if element.acceptable { PROPOSED } else { ANY };
-        [
-            any,
-            if self.unconnected {
-                self.buckets.find(Id::default(), key)
-            } else {
-                BucketId::default()
-            },
-        ]
+    fn bucket(&mut self, id: Id, key: Value) -> BucketId {
+        if self.buckets.unfiled(id).is_some() {
+            self.file_all(id);
+        }
+        self.buckets.find(id, key)
+    }
+
+    fn file_all(&mut self, id: Id) {
+        let mut wme = self.buckets.open(id);
+        while wme.is_some() {
+            let next = self.entries[wme].in_bucket.next;
+            self.file(id, wme);
+            wme = next;
+        }
+    }
+
+    #[inline]
+    fn file(&mut self, id: Id, wme: WmeId) -> BucketId {
+        let bucket = self.buckets.find(id, key(self.element(wme)));
+        self.entries[wme].bucket = bucket;
+        let head = std::mem::replace(&mut self.buckets.all[bucket].elements, wme);
+        self.entries.link(head, wme, |entry| &mut entry.in_bucket);
+        bucket
+    }
+
+    /// Visits the buckets whose waiters must hear of an element, starting with its own.
+    #[inline]
+    fn each_listener(
+        &mut self,
+        id: Id,
+        own: BucketId,
+        acceptable: bool,
+        mut visit: impl FnMut(&mut Self, BucketId),
+    ) {
+        if own.is_some() {
+            visit(self, own);
+            if let Some(any) = self.buckets.any(id).some().filter(|_| !acceptable && id.is_some()) {
+                visit(self, any);
+            }
+        }
+        if self.unconnected && id.is_some() {
+            let all = self.bucket(Id::default(), if acceptable { PROPOSED } else { ANY });
+            visit(self, all);
+        }
     }
 
     #[inline]
     pub fn add(&mut self, network: &Network, wme: WmeId, element: Element, symbols: &Symbols) {
-        let bucket = self.buckets.find(element.fields[ID].id().unwrap_or_default(), key(&element));
-        *self.entries.reach(wme) = Entry { element, bucket, ..Entry::default() };
-        let head = std::mem::replace(&mut self.buckets.all[bucket].elements, wme);
-        self.entries.link(head, wme, |entry| &mut entry.in_bucket);
-        let [any, all] = self.listeners(&element);
-        for bucket in [bucket, any, all].into_iter().filter(|bucket| bucket.is_some()) {
-            let mut waiter = self.buckets.all[bucket].joins;
+        let id = element.fields[ID].id().unwrap_or_default();
+        *self.entries.reach(wme) = Entry { element, ..Entry::default() };
+        let bucket = if let Some(head) = self.buckets.unfiled(id) {
+            self.entries.link(std::mem::replace(head, wme), wme, |entry| &mut entry.in_bucket);
+            BucketId::default()
+        } else {
+            self.file(id, wme)
+        };
+        self.each_listener(id, bucket, element.acceptable, |this, bucket| {
+            let mut waiter = this.buckets.all[bucket].joins;
             while waiter.is_some() {
-                let Waiter { token, join, in_bucket, .. } = self.waiters[waiter];
-                self.join(network, join, token, wme, symbols);
+                let Waiter { token, join, in_bucket, .. } = this.waiters[waiter];
+                this.join(network, join, token, wme, symbols);
                 waiter = in_bucket.next;
             }
-            self.count_blocker(network, bucket, wme, true, symbols);
-        }
+            if this.buckets.all[bucket].negations.is_some() {
+                this.count_blocker(network, bucket, wme, true, symbols);
+            }
+        });
     }
 
     #[inline]
@@ -275,15 +325,18 @@ impl Tokens {
         while let Some(token) = self.entries[wme].tokens.some() {
             self.delete(network, token, false);
         }
-        let bucket = std::mem::take(&mut self.entries[wme].bucket);
+        let Entry { element, bucket, .. } = self.entries[wme];
+        let id = element.fields[ID].id().unwrap_or_default();
         if let Some(head) = self.entries.unlink(wme, |entry| &mut entry.in_bucket) {
+            *self.buckets.unfiled(id).unwrap_or(&mut WmeId::default()) = head;
             self.buckets.all[bucket].elements = head;
         }
-        self.count_blocker(network, bucket, wme, false, symbols);
-        let element = self.entries[wme].element;
-        for bucket in self.listeners(&element).into_iter().filter(|bucket| bucket.is_some()) {
-            self.count_blocker(network, bucket, wme, false, symbols);
-        }
+        self.each_listener(id, bucket, element.acceptable, |this, bucket| {
+            if this.buckets.all[bucket].negations.is_some() {
+                this.count_blocker(network, bucket, wme, false, symbols);
+            }
+        });
+        self.entries[wme].element.timetag = 0;
     }
 
     #[inline]
@@ -356,7 +409,8 @@ impl Tokens {
     fn open(&mut self, network: &mut Network, token: TokenId, symbols: &Symbols) {
         self.tokens[token].open = true;
         let node = self.tokens[token].node;
-        if network.nodes[node].open.get() == 0 {
+        // Looking for idle joins pays only where there are several.
+        if network.nodes[node].joins.len() > 3 && network.nodes[node].open.get() == 0 {
             network.unlink_idle(node);
         }
         let node = &network.nodes[node];
@@ -380,7 +434,7 @@ impl Tokens {
             }
         };
         let key = self.read(lookup.key, token, WmeId::default());
-        Some((id, key, self.buckets.find(id, key)))
+        Some((id, key, self.bucket(id, key)))
     }
 
     /// Visits what a new waiter in this bucket has missed.
@@ -407,8 +461,7 @@ impl Tokens {
                 heads.flat_map(|head| self.entries.list(head, |entry| entry.in_bucket.next)),
             );
         } else {
-            let live =
-                self.entries.places().filter(|(_, e)| e.bucket.is_some() && e.element.timetag != 0);
+            let live = self.entries.places().filter(|(_, e)| e.element.timetag != 0);
             found.extend(
                 live.filter(|(_, e)| e.element.acceptable == (key == PROPOSED)).map(|(wme, _)| wme),
             );
@@ -517,20 +570,28 @@ impl Tokens {
             while let Some(child) = self.tokens[token].children.some() {
                 token = child;
             }
-            let parent = self.delete_leaf(network, token, blocked);
+            self.discard(network, token, blocked);
+            let Token { parent, siblings, .. } = self.tokens[token];
             if token == top {
-                return;
+                break;
             }
+            // The other children go too, so their links back need no repair.
+            self.tokens[parent].children = siblings.next;
             token = parent;
+        }
+        if let Some(head) = self.tokens.unlink(top, |token| &mut token.siblings) {
+            let parent = self.tokens[top].parent;
+            self.tokens[parent].children = head;
         }
     }
 
-    /// Returns the parent.
+    /// Takes a token with no children out of every list but its parent's.
     #[inline]
-    fn delete_leaf(&mut self, network: &Network, token: TokenId, blocked: bool) -> TokenId {
+    fn discard(&mut self, network: &Network, token: TokenId, blocked: bool) {
         self.stop_waiting(network, token);
-        let Token { parent, wme, node, role, .. } = self.tokens[token];
+        let Token { wme, node, role, .. } = self.tokens[token];
         match role {
+            Role::Plain => {}
             Role::Gate(waiter) => drop(self.drop_waiter(waiter)),
             // The gate may be dead already, but its place is not used again during a deletion.
             Role::Blocks(gate) => self.unblock(gate),
@@ -539,11 +600,7 @@ impl Tokens {
             }
             _ => {}
         }
-        if parent.is_some()
-            && let Some(head) = self.tokens.unlink(token, |token| &mut token.siblings)
-        {
-            self.tokens[parent].children = head;
-        }
+
         if wme.is_some()
             && let Some(head) = self.tokens.unlink(token, |token| &mut token.of_wme)
         {
@@ -554,7 +611,6 @@ impl Tokens {
         }
         self.tokens[token].role = Role::Dead;
         self.tokens.release(token);
-        parent
     }
 
     #[inline]

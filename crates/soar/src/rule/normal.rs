@@ -41,16 +41,16 @@ pub fn normalise(body: &Body, fanouts: &Fanouts) -> Result<Normal, Flaw> {
     let (mut apart, first_origins) = renumber(&body.conditions, &body.actions, &body.vars);
     let origin = |var: Var| first_origins[var.index()];
     mark_states(&mut apart.conditions)?;
-    let actions = order_actions(&apart).map_err(|var| Flaw::Ungrounded(origin(var)))?;
+    apart.actions = order_actions(&apart).map_err(|var| Flaw::Ungrounded(origin(var)))?;
 
-    let colours = Colours::refine(vec![0; apart.vars.len()], &apart.conditions, &actions);
+    let colours = Colours::refine(vec![0; apart.vars.len()], &apart.conditions, &apart.actions);
     let bound = vec![0; apart.vars.len()];
     let mut conditions =
-        Orderer { fanouts, colours: &colours, bound, clock: 0 }.order(&apart.conditions);
+        Orderer { fanouts, body: &apart, colours, bound, clock: 0 }.order(&apart.conditions);
     let mut placer = Placer { bound: vec![false; apart.vars.len()], unbound: Vec::new() };
     placer.place(&mut conditions).map_err(|var| Flaw::UnboundInNegation(origin(var)))?;
 
-    let (mut body, origins) = renumber(&conditions, &actions, &apart.vars);
+    let (mut body, origins) = renumber(&conditions, &apart.actions, &apart.vars);
     tidy(&mut body.conditions);
     Ok(Normal {
         body,
@@ -197,6 +197,9 @@ impl Placer {
             term.var().into_iter().for_each(|var| self.bound[var.index()] = true);
             waiting.retain(|(subject, test)| {
                 let placed = match *test {
+                    Test::Compare(relation, referent) if referent == term && *subject == term => {
+                        Test::Compare(relation.min(relation.converse()), term)
+                    }
                     Test::Compare(relation, referent)
                         if referent == term && term.var().is_some() && self.is_bound(*subject) =>
                     {

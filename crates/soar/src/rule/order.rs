@@ -6,8 +6,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::colour::Colours;
-use super::{ATTR, Condition, ID, Pattern, Term, VALUE, Var};
+use super::colour::{Colours, mix};
+use super::{ATTR, Body, Condition, ID, Pattern, Term, VALUE, Var};
 use crate::symbols::{Value, known};
 
 /// How many values an attribute is declared to have, by `multi-attributes`.
@@ -15,6 +15,8 @@ pub type Fanouts = FxHashMap<Value, u32>;
 
 /// The guess for a set of unknown size.
 const MANY: u32 = 8;
+/// In a rule with more conditions, finding every duplicate would cost too much.
+const RECOLOURED: usize = 500;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Class {
@@ -39,7 +41,8 @@ enum Promise {
 
 pub struct Orderer<'a> {
     pub fanouts: &'a Fanouts,
-    pub colours: &'a Colours,
+    pub body: &'a Body,
+    pub colours: Colours,
     /// When each variable was bound, counting from 1; 0 if it is not.
     pub bound: Vec<u32>,
     pub clock: u32,
@@ -49,6 +52,8 @@ pub struct Orderer<'a> {
 struct Scope<'a> {
     conditions: &'a [Condition],
     uses: Vec<Vec<u32>>,
+    /// The variables on either side of a test. Which condition carries the test must not matter.
+    tested: Vec<bool>,
     /// For a negation, the variables that must be bound before it.
     needs: Vec<Vec<Var>>,
     /// How many of the conditions have the same identifier and attribute as each.
@@ -66,17 +71,21 @@ impl<'a> Scope<'a> {
                 .entry((pattern.terms[ID], pattern.terms[ATTR], pattern.acceptable))
                 .or_default() += 1;
         }
-        let mut uses = vec![Vec::new(); vars];
+        let (mut uses, mut tested) = (vec![Vec::new(); vars], vec![false; vars]);
         let mut needs = vec![Vec::new(); conditions.len()];
         for (index, condition) in conditions.iter().enumerate() {
-            condition.each_term(&mut |term| {
-                if let Some(var) = term.var().filter(|var| bindable[var.index()]) {
-                    uses[var.index()].push(index as u32);
-                    if condition.positive().is_none() {
-                        needs[index].push(var);
-                    }
-                }
-            });
+            let Some(pattern) = condition.positive() else {
+                condition.each_term(&mut |term| {
+                    needs[index].extend(term.var().filter(|var| bindable[var.index()]))
+                });
+                needs[index].iter().for_each(|var| uses[var.index()].push(index as u32));
+                continue;
+            };
+            pattern.vars().for_each(|var| uses[var.index()].push(index as u32));
+            for (field, test) in &pattern.tests {
+                let sides = test.referent().into_iter().chain([pattern.terms[*field]]);
+                sides.filter_map(Term::var).for_each(|var| tested[var.index()] = true);
+            }
         }
         let siblings = conditions.iter().map(|condition| {
             condition.positive().map_or(1, |p| slots[&(p.terms[ID], p.terms[ATTR], p.acceptable)])
@@ -84,6 +93,7 @@ impl<'a> Scope<'a> {
         Self {
             conditions,
             uses,
+            tested,
             needs,
             siblings: siblings.collect(),
             roots: super::roots(conditions),
@@ -113,13 +123,24 @@ impl Orderer<'_> {
         let mut left: Vec<usize> = (0..conditions.len()).collect();
         let mut ordered = Vec::with_capacity(conditions.len());
         while let Some(place) = (0..left.len()).min_by_key(|&place| &keys[left[place]]) {
-            let condition = &conditions[left.swap_remove(place)];
+            let chosen = left.swap_remove(place);
+            let condition = &conditions[chosen];
             match condition {
                 Condition::NotAll(inner) => ordered.push(Condition::NotAll(self.order(inner))),
                 Condition::Absent(_) => ordered.push(condition.clone()),
                 Condition::Present(pattern) => {
                     let before = self.clock;
                     self.bind(pattern);
+                    if self.clock > before
+                        && conditions.len() <= RECOLOURED
+                        && left.iter().any(|&other| keys[other] == keys[chosen])
+                    {
+                        // The choice between look-alikes was free, but it tells their neighbours apart.
+                        let start = self.bound.iter().map(|&time| mix(time.into(), 7)).collect();
+                        self.colours =
+                            Colours::refine(start, &self.body.conditions, &self.body.actions);
+                        left.iter().for_each(|&other| keys[other] = self.key(&scope, other));
+                    }
                     for var in pattern.vars().filter(|var| self.bound[var.index()] > before) {
                         self.rekey(&scope, var, &mut keys);
                     }
@@ -207,6 +228,7 @@ impl Orderer<'_> {
             Some(Promise::Filter) if pattern.terms[ATTR] == Term::Const(known::OPERATOR) => {
                 Promise::Operator
             }
+            None if scope.tested[var.index()] => Promise::Path,
             best => best.unwrap_or(Promise::Leaf),
         }
     }

@@ -1,6 +1,7 @@
 //! `gp`: one production for each way of choosing from the lists in square brackets.
 
 use super::Fault;
+use super::lexer::quotation;
 
 /// The texts of the productions; each has a number after its name.
 pub fn expand(text: &str, most: usize) -> Result<impl Iterator<Item = String>, Fault> {
@@ -18,7 +19,7 @@ pub fn expand(text: &str, most: usize) -> Result<impl Iterator<Item = String>, F
         let mut rule = format!("{}*{number}", &text[..name_end]);
         let mut rest = number;
         for part in &parts {
-            rule += part[rest % part.len()];
+            rule += &part[rest % part.len()].replace("\\ ", " ");
             rest /= part.len();
         }
         rule
@@ -28,44 +29,61 @@ pub fn expand(text: &str, most: usize) -> Result<impl Iterator<Item = String>, F
 /// Fixed text is a part with one choice.
 fn split(text: &str, start: usize) -> Result<Vec<Vec<&str>>, Fault> {
     let mut parts = Vec::new();
-    let mut list: Option<(usize, Vec<&str>)> = None;
-    let mut from = start;
-    // The byte that ends the quotation or comment that is open.
-    let mut closer = None;
-    let mut depth = 0usize;
-    let mut bytes = text.bytes().enumerate().skip(start);
-    while let Some((at, byte)) = bytes.next() {
-        match (byte, &mut list) {
-            (b'\\', _) => drop(bytes.next()),
-            _ if closer.is_some() => closer = closer.filter(|&closer| closer != byte),
-            (b'|' | b'"', _) => closer = Some(byte),
-            (b'#', None) => closer = Some(b'\n'),
-            (b'[', None) => {
-                parts.push(vec![&text[from..at]]);
-                (list, from, depth) = (Some((at, Vec::new())), at + 1, 0);
+    let (mut from, mut at) = (start, start);
+    while let Some(byte) = text.as_bytes().get(at) {
+        match byte {
+            b'[' => {
+                let (choices, end) = list(text, at)?;
+                parts.extend([vec![&text[from..at]], choices]);
+                (from, at) = (end, end);
             }
-            (b'[', Some(_)) => return Err(Fault::new(at..at + 1, "lists cannot be nested")),
-            (b']', None) => return Err(Fault::new(at..at + 1, "this `]` closes no list")),
-            (b'{', Some(_)) => depth += 1,
-            (b'}', Some(_)) => depth = depth.saturating_sub(1),
-            (_, Some((open, choices)))
-                if byte == b']' || byte.is_ascii_whitespace() && depth == 0 =>
-            {
-                choices.extend(Some(&text[from..at]).filter(|choice| !choice.is_empty()));
-                from = at + 1;
-                if byte == b']' {
-                    if choices.is_empty() {
-                        return Err(Fault::new(*open..at + 1, "this list is empty"));
-                    }
-                    parts.extend(list.take().map(|(_, choices)| choices));
-                }
-            }
-            _ => {}
+            b']' => return Err(Fault::new(at..at + 1, "this `]` closes no list")),
+            _ => at = skip(text, at),
         }
-    }
-    if let Some((open, _)) = list {
-        return Err(Fault::new(open..open + 1, "this `[` is never closed"));
     }
     parts.push(vec![&text[from..]]);
     Ok(parts)
+}
+
+/// Past the quotation, comment or single byte at `at`.
+fn skip(text: &str, at: usize) -> usize {
+    match text.as_bytes()[at] {
+        b'|' | b'"' => quotation(&text[at..]).map_or(text.len(), |(_, length)| at + length),
+        b'#' => text[at..].find('\n').map_or(text.len(), |length| at + length),
+        b'\\' => at + 2,
+        _ => at + 1,
+    }
+}
+
+/// The choices of the list that opens at `open`, and its end. Braces group several words, and so does `\ `.
+fn list(text: &str, open: usize) -> Result<(Vec<&str>, usize), Fault> {
+    let mut choices = Vec::new();
+    let (mut from, mut at, mut depth) = (open + 1, open + 1, 0usize);
+    while let Some(&byte) = text.as_bytes().get(at) {
+        let next = skip(text, at);
+        match byte {
+            b'[' => return Err(Fault::new(at..next, "lists cannot be nested")),
+            b'{' => depth += 1,
+            b'}' => depth = depth.saturating_sub(1),
+            _ if byte == b']'
+                || depth == 0 && (b"|#".contains(&byte) || byte.is_ascii_whitespace()) =>
+            {
+                let quoted = if byte == b'|' { &text[at..next] } else { "" };
+                choices.extend(
+                    [&text[from..at], quoted].into_iter().filter(|choice| !choice.is_empty()),
+                );
+                from = next;
+            }
+            _ => {}
+        }
+        if byte == b']' {
+            return if choices.is_empty() {
+                Err(Fault::new(open..next, "this list is empty"))
+            } else {
+                Ok((choices, next))
+            };
+        }
+        at = next;
+    }
+    Err(Fault::new(open..open + 1, "this `[` is never closed"))
 }

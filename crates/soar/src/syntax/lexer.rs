@@ -79,7 +79,7 @@ pub fn constant(word: &str, symbols: &mut Symbols) -> Value {
 }
 
 /// The text between two of the quotation mark that `text` starts with, and the length of it all.
-fn quotation(text: &str) -> Option<(String, usize)> {
+pub fn quotation(text: &str) -> Option<(String, usize)> {
     let mut characters = text.char_indices();
     let (_, mark) = characters.next()?;
     let mut inside = String::new();

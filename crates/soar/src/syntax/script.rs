@@ -52,18 +52,27 @@ impl<'a> Script<'a> {
 
     fn braced(&mut self) -> Result<Word<'a>, Fault> {
         let start = self.at;
-        let mut depth = 0;
+        let (mut depth, mut barred) = (0, false);
         while let Some(byte) = self.peek() {
             self.at += 1;
             match byte {
                 b'\\' => self.at += 1,
+                b'|' => barred = !barred,
+                _ if barred => {}
+                b'#' => {
+                    self.at += self.text[self.at..].find('\n').unwrap_or(self.text.len() - self.at)
+                }
                 b'{' => depth += 1,
                 b'}' if depth == 1 => return Ok(self.word(start + 1..self.at - 1)),
                 b'}' => depth -= 1,
                 _ => {}
             }
         }
-        let message = "this `{` is never closed (braces count even in comments and between bars)";
+        let message = if barred {
+            "this `{` is never closed, because a `|` inside it is not"
+        } else {
+            "this `{` is never closed"
+        };
         Err(Fault::new(start..start + 1, message))
     }
 
@@ -94,7 +103,7 @@ impl<'a> Script<'a> {
         let start = self.at;
         let mut barred = false;
         while let Some(byte) = self.peek() {
-            let ends = byte.is_ascii_whitespace() || byte == b';';
+            let ends = byte.is_ascii_whitespace() || byte == b';' || byte == b'#';
             // `sp{...}` needs no space.
             if byte == b'\n' || !barred && (ends || byte == b'{') {
                 break;

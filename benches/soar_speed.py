@@ -1,0 +1,86 @@
+#!/usr/bin/env python3
+"""Time polya's Soar kernel and real Soar side by side, in CPU seconds of running.
+
+    benches/soar_speed.py "target/release/polya soar --json" "python3 reference.py" \\
+        WORKLOADS.jsonl REPOSITORIES
+
+Where the two take different paths by chance, their firings per second are compared.
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import shlex
+import statistics
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from soar_conformance import Json, case_arguments, run
+
+TARGET = 2.0
+
+
+@dataclass
+class Total:
+    seconds: float = 0.0
+    firings: int = 0
+    decisions: int = 0
+    peak_kb: int = 0
+
+
+def measure(command: list[str], workload: Json, folder: Path, repeats: int) -> Total | str:
+    """The sum over the workload's seeds of each one's fastest run, or why it cannot run."""
+    total = Total()
+    for seed in range(1, workload["seeds"] + 1):
+        arguments = [*case_arguments(workload, folder, seed), "--quiet"]
+        results = [run(command, arguments, seconds=600) for _ in range(repeats)]
+        for result in results:
+            if "error" in result:
+                return str(result["error"]).splitlines()[0]
+        total.seconds += min(result["cpu_seconds"] for result in results)
+        total.firings += results[0]["firings"]
+        total.decisions += results[0]["decisions"]
+        total.peak_kb = max(total.peak_kb, results[0].get("peak_rss_kb") or 0)
+    return total
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("polya", type=shlex.split, help="runs an agent in polya and prints JSON")
+    parser.add_argument("soar", type=shlex.split, help="the same for real Soar")
+    parser.add_argument("workloads", type=Path)
+    parser.add_argument("repositories", type=Path)
+    parser.add_argument("--repeats", type=int, default=1)
+    parser.add_argument("--only", default="", help="only workloads whose name contains this")
+    args = parser.parse_args()
+
+    print("| Workload | Soar s | polya s | Soar firings | polya firings | Soar MB | polya MB | Ratio |")
+    print("|---|---|---|---|---|---|---|---|")
+    ratios = []
+    for workload in map(json.loads, args.workloads.read_text().splitlines()):
+        if args.only not in workload["name"]:
+            continue
+        ours = measure(args.polya, workload, args.repositories, args.repeats)
+        if isinstance(ours, str):
+            print(f"| {workload['name']} | polya cannot run it: {ours} |")
+            continue
+        theirs = measure(args.soar, workload, args.repositories, args.repeats)
+        if isinstance(theirs, str):
+            sys.exit(f"Soar cannot run {workload['name']}: {theirs}")
+        ratios.append(ours.firings / ours.seconds / (theirs.firings / theirs.seconds))
+        print(
+            f"| {workload['name']} | {theirs.seconds:.3f} | {ours.seconds:.3f} "
+            f"| {theirs.firings:,} | {ours.firings:,} "
+            f"| {theirs.peak_kb / 1024:.0f} | {ours.peak_kb / 1024:.0f} | {ratios[-1]:.1f} |",
+            flush=True,
+        )
+    if not ratios:
+        sys.exit("no workload ran")
+    print(f"\nGeometric mean {statistics.geometric_mean(ratios):.1f}, least {min(ratios):.1f}")
+    return 0 if min(ratios) >= TARGET else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
