@@ -88,7 +88,10 @@ impl Compiler<'_> {
         let file = sources.add("formulation.space", &text);
         let document = Document::read(&mut sources, file, &|name, _| {
             let entry = self.library.find(name)?;
-            Ok(Used { origin: format!("{}.space", entry.name), text: entry.space.clone() })
+            Ok(Used {
+                origin: format!("<library>/{}.space", entry.name),
+                text: entry.space.clone(),
+            })
         });
         let (mut models, mut diagnostics) = (Vec::new(), document.syntax().to_vec());
         for name in document.problems().into_iter().chain(document.tests()) {

@@ -44,7 +44,7 @@ macro_rules! built_in {
     ($($name:literal)*) => {
         vec![$(Entry {
             name: $name.to_owned(),
-            origin: concat!($name, ".space").to_owned(),
+            origin: concat!("<library>/", $name, ".space").to_owned(),
             space: include_str!(concat!("../spaces/", $name, ".space")).to_owned(),
             reading: Some(include_str!(concat!("../spaces/", $name, ".reading")).to_owned()),
         }),*]

@@ -10,7 +10,7 @@ use polya_notation::Checked;
 
 use crate::load::Loaded;
 use crate::report::Halt;
-use crate::{Format, Input, Options, Report, Status, Test, hierarchy};
+use crate::{Format, Input, Options, Report, Status, Test, hierarchy, pddl};
 
 /// Checks a `.space` file: its syntax, types and units, its `expect` tests, and that no
 /// reachable state of any of its problems has an error. It also probes for signs of a wrong
@@ -22,7 +22,12 @@ pub fn check(input: &Input, options: &Options) -> Report {
         if let Some(other) = &options.against {
             return against::compare_files([input, other], options, report);
         }
-        let (loaded, Models { problems: models, tests }) = load(input, options, report)?;
+        let (text, format) = input.read_problem(options)?;
+        if format == Format::Pddl {
+            return pddl::check(&Loaded::from_text(input, &text, format, options, report)?, report);
+        }
+        let (loaded, Models { problems: models, tests }) =
+            load_text(input, &text, format, options, report)?;
         let (options, budget) =
             &options.for_search(&[&models[..], &tests].concat(), &loaded.budget);
         let (mut failed, mut limit) = (false, None::<Limit>);
@@ -115,16 +120,26 @@ struct Models {
     tests: Vec<Model>,
 }
 
-/// Checks each problem and test, and each space that has no problem. `--problem` chooses one.
 fn load(input: &Input, options: &Options, report: &mut Report) -> Result<(Loaded, Models), Halt> {
     let (text, format) = input.read_problem(options)?;
+    load_text(input, &text, format, options, report)
+}
+
+/// Checks each problem and test, and each space that has no problem. `--problem` chooses one.
+fn load_text(
+    input: &Input,
+    text: &str,
+    format: Format,
+    options: &Options,
+    report: &mut Report,
+) -> Result<(Loaded, Models), Halt> {
     if format != Format::Space {
         return Err(Halt::error(format!(
             "{} is not a space. To make one from English, use `polya formulate`.",
             input.name()
         )));
     }
-    let loaded = Loaded::from_text(input, &text, format, options, report)?;
+    let loaded = Loaded::from_text(input, text, format, options, report)?;
     let Loaded { document, settings, budget, .. } = &loaded;
     let (mut problems, mut spaces, mut tests) =
         (document.problems(), document.idle_spaces(), document.tests());

@@ -64,6 +64,11 @@ pub fn same_file(a: &Path, b: &Path) -> bool {
     matches!((a.canonicalize(), b.canonicalize()), (Ok(a), Ok(b)) if a == b && a.is_file())
 }
 
+pub fn make_folder(path: &Path) -> Result<(), String> {
+    fs::create_dir_all(path)
+        .map_err(|error| format!("Cannot make the folder {}: {}.", path.display(), reason(&error)))
+}
+
 pub fn write(path: &Path, text: &str) -> Result<(), String> {
     replace(path, text)
         .map_err(|error| format!("Cannot write {}: {}.", path.display(), reason(&error)))

@@ -12,6 +12,7 @@ pub struct Input {
     path: Option<PathBuf>,
     /// The text, or why it could not be read; `None` until a file is needed.
     text: Option<Result<String, String>>,
+    second: Option<Box<Input>>,
 }
 
 impl Input {
@@ -21,6 +22,7 @@ impl Input {
             name: path.as_ref().display().to_string(),
             path: Some(path.as_ref().to_owned()),
             text: None,
+            second: None,
         }
     }
 
@@ -36,7 +38,34 @@ impl Input {
 
     /// All that `reader` gives, which is read now. Messages call it `name`.
     pub fn reader(reader: impl std::io::Read, name: &str) -> Input {
-        Input { name: name.into(), path: None, text: Some(files::read_from(reader, name)) }
+        Input {
+            name: name.into(),
+            path: None,
+            text: Some(files::read_from(reader, name)),
+            second: None,
+        }
+    }
+
+    /// A PDDL domain together with its problem, or a problem with its domain.
+    #[must_use]
+    pub fn with(self, second: Input) -> Input {
+        Input { second: Some(second.into()), ..self }
+    }
+
+    pub(crate) fn second(&self) -> Option<&Input> {
+        self.second.as_deref()
+    }
+
+    /// Fails if writing to `path` would destroy something that is read.
+    pub(crate) fn refuse_to_replace(&self, path: &Path, options: &Options) -> Result<(), Halt> {
+        let read = [self.path(), self.second().and_then(Input::path), options.data.as_deref()];
+        if read.into_iter().flatten().any(|read| files::same_file(read, path)) {
+            return Err(Halt::error(format!(
+                "{} is an input, so polya will not write to it.",
+                path.display()
+            )));
+        }
+        Ok(())
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -74,14 +103,7 @@ impl Input {
             match (options.format, extension.as_ref().and_then(|extension| extension.to_str())) {
                 (Some(format), _) => format,
                 (_, Some("space")) => Format::Space,
-                (_, extension)
-                    if extension == Some("pddl") || first.to_lowercase().starts_with("(define") =>
-                {
-                    return Err(Halt::error(format!(
-                        "{} is PDDL, which this version of polya does not read.",
-                        self.name
-                    )));
-                }
+                (_, Some("pddl")) => Format::Pddl,
                 _ if ["space ", "problem ", "use ", "unit "]
                     .iter()
                     .any(|word| first.starts_with(word))
@@ -89,8 +111,15 @@ impl Input {
                 {
                     Format::Space
                 }
+                _ if self.second.is_some() || polya_pddl::is_pddl(&text) => Format::Pddl,
                 _ => Format::English,
             };
+        if let Some(second) = self.second().filter(|_| format != Format::Pddl) {
+            return Err(Halt::error(format!(
+                "Only PDDL comes in two files, and {} is not PDDL. Leave out {}.",
+                self.name, second.name
+            )));
+        }
         Ok((text, format))
     }
 }

@@ -25,6 +25,7 @@ mod check;
 mod display;
 mod english;
 mod eval;
+mod export;
 mod files;
 mod formulate;
 mod hierarchy;
@@ -34,6 +35,7 @@ mod load;
 #[cfg(feature = "mcp")]
 mod mcp;
 mod options;
+mod pddl;
 mod plan;
 mod report;
 mod solve;
@@ -41,6 +43,7 @@ mod validate;
 
 pub use check::check;
 pub use eval::{Outcome, Score, eval};
+pub use export::{Language, export};
 pub use formulate::formulate;
 pub use input::Input;
 #[cfg(feature = "mcp")]

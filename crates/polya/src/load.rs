@@ -4,18 +4,21 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use polya_base::{Budget, Sources, join_and};
+use polya_base::{Budget, FileId, Sources, join_and};
 use polya_library::Library;
 use polya_model::Model;
 use polya_notation::{Document, Setting, Used, read_data, read_setting};
 
 use crate::report::Halt;
-use crate::{Format, Input, Options, Report, english, files};
+use crate::{Format, Input, Options, Report, english, files, pddl};
 
-/// An input in the notation, parsed.
+/// An input in the notation, parsed; or in PDDL.
 pub struct Loaded {
     pub sources: Sources,
+    /// Empty for PDDL.
     pub document: Document,
+    /// The files, if they are PDDL.
+    pub pddl: Vec<FileId>,
     pub settings: Vec<Setting>,
     pub budget: Budget,
 }
@@ -73,27 +76,28 @@ impl Loaded {
         options: &Options,
         report: &mut Report,
     ) -> Result<Loaded, Halt> {
-        let (budget, mut library, mut sources) =
-            (options.budget(), crate::library::open(options)?, Sources::default());
-        let written = [&options.output, &options.transcript].into_iter().flatten();
-        if let Some(path) = written.into_iter().find(|path| {
-            input
-                .path()
-                .into_iter()
-                .chain(options.data.as_deref())
-                .any(|read| files::same_file(read, path))
-        }) {
-            return Err(Halt::error(format!(
-                "{} is an input, so polya will not write to it.",
-                path.display()
-            )));
-        }
+        let (budget, mut sources) = (options.budget(), Sources::default());
+        let mut written = [&options.output, &options.transcript].into_iter().flatten();
+        written.try_for_each(|path| input.refuse_to_replace(path, options))?;
         if format != Format::English && options.using.is_some() {
             return Err(Halt::error(format!(
                 "--using is for English, and {} is not.",
                 input.name()
             )));
         }
+        if format == Format::Pddl {
+            let pddl = pddl::files(input, text, options, &mut sources)?;
+            let nothing = sources.add(input.name(), "");
+            let document = Document::read(&mut sources, nothing, &|_, _| Err(String::new()));
+            return Ok(Loaded {
+                sources,
+                document,
+                pddl,
+                settings: Vec::new(),
+                budget: options.timed(budget),
+            });
+        }
+        let mut library = crate::library::open(options)?;
         let settings = settings(options, &mut sources, report)?;
         let document = if format == Format::English {
             let source = english::read(text, &mut library, options, &budget, report)?;
@@ -111,7 +115,11 @@ impl Loaded {
                     .into(),
             );
         }
-        Ok(Loaded { sources, document, settings, budget: options.timed(budget) })
+        Ok(Loaded { sources, document, pddl: Vec::new(), settings, budget: options.timed(budget) })
+    }
+
+    pub fn is_pddl(&self) -> bool {
+        !self.pddl.is_empty()
     }
 
     /// The problem that `options` name, or else the only one; or a space that needs none.
@@ -135,6 +143,9 @@ impl Loaded {
     }
 
     pub fn model(&self, options: &Options, report: &mut Report) -> Result<Model, Halt> {
+        if self.is_pddl() {
+            return pddl::model(self, report);
+        }
         let checked =
             self.document.model(self.choose(options, report)?, &self.settings, &self.budget)?;
         report.diagnose(&self.sources, &checked.diagnostics);

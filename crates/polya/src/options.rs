@@ -53,6 +53,8 @@ pub enum Format {
     English,
     /// The `.space` notation.
     Space,
+    /// PDDL: a domain and a problem, in one input or joined by [`Input::with`].
+    Pddl,
 }
 
 /// How far a call has come.

@@ -9,9 +9,15 @@ fn float(model: &Model, cost: Number) -> f64 {
     model.reported_cost(cost).map_or(cost.to_f64() / model.default_cost().to_f64(), Number::to_f64)
 }
 
+/// A step as a plan file has it. PDDL has no quotes, not even for an object called `1`.
+fn line(model: &Model, step: &polya_model::Step, is_pddl: bool) -> String {
+    let line = model.show_step(step, Style::Plan);
+    if is_pddl { line.replace('"', "") } else { line }
+}
+
 /// Fills in the steps and, if the run is a plan, its cost and the doubts about it.
 pub fn describe(model: &Model, sources: &Sources, run: &Run, is_plan: bool, report: &mut Report) {
-    let budget = Budget::default();
+    let (budget, is_pddl) = (Budget::default(), report.notes.is_pddl);
     let interpreter = Interpreter::new(model, &budget);
     let steps = run.states().zip(&run.transitions).map(|(state, transition)| {
         let change = |(slot, value): &(usize, Value)| Change {
@@ -35,7 +41,12 @@ pub fn describe(model: &Model, sources: &Sources, run: &Run, is_plan: bool, repo
                 .zip(model.show_arguments(step, Style::Code))
                 .map(plain)
                 .collect(),
-            text: interpreter.describe(&state, step),
+            // PDDL's names need no quotes, and its actions have no descriptions.
+            text: if is_pddl {
+                model.show_step(step, Style::Prose)
+            } else {
+                interpreter.describe(&state, step)
+            },
             cost: float(model, transition.cost),
             changes: transition.changes.iter().map(change).collect(),
             steps: None,
@@ -51,12 +62,8 @@ pub fn describe(model: &Model, sources: &Sources, run: &Run, is_plan: bool, repo
         })
         .collect();
     if is_plan {
-        report.plan = Some(
-            run.transitions
-                .iter()
-                .map(|transition| model.show_step(&transition.step, Style::Plan))
-                .collect(),
-        );
+        report.plan =
+            Some(run.transitions.iter().map(|each| line(model, &each.step, is_pddl)).collect());
         report.cost = Some(float(model, run.cost));
         report.cost_exact = model
             .reported_cost(run.cost)
@@ -82,11 +89,11 @@ pub fn size(model: &Model, run: &Run) -> String {
 }
 
 /// The plan in the planning competitions' format.
-pub fn plan_file(model: &Model, run: &Run) -> String {
+pub fn plan_file(model: &Model, run: &Run, is_pddl: bool) -> String {
     let steps: String = run
         .transitions
         .iter()
-        .map(|transition| model.show_step(&transition.step, Style::Plan) + "\n")
+        .map(|transition| line(model, &transition.step, is_pddl) + "\n")
         .collect();
     format!(
         "{steps}; cost = {} ({} cost)\n",

@@ -125,6 +125,10 @@ pub struct Report {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[cfg_attr(feature = "mcp", schemars(skip))]
     pub results: Vec<Outcome>,
+    /// From `export`: the files written, the main one first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(feature = "mcp", schemars(skip))]
+    pub files: Vec<String>,
     /// Errors and warnings, each with its place.
     pub diagnostics: Vec<Diagnostic>,
     #[serde(skip)]
@@ -136,6 +140,11 @@ pub struct Report {
 pub(crate) struct Notes {
     /// Whether the formulation will be kept for other problems.
     pub keeps_space: bool,
+    /// `None` unless the command is `solve`.
+    pub seeks: Option<crate::pddl::Seeks>,
+    /// Whether a cheapest plan of the Model may not be best by a PDDL metric.
+    pub is_cost_unproved: bool,
+    pub is_pddl: bool,
     /// The method that the analyst chose.
     pub method: Option<polya_search::Method>,
     pub reviewed: Option<polya_analyst::Reviewed>,

@@ -7,6 +7,7 @@ use polya_model::Model;
 use polya_search::{Answer, Method, Solution};
 
 use crate::load::Loaded;
+use crate::pddl::Seeks;
 use crate::report::Halt;
 use crate::{Input, Options, Report, Status, files, hierarchy, plan};
 
@@ -14,9 +15,11 @@ use crate::{Input, Options, Report, Status, files, hierarchy, plan};
 pub fn solve(input: &Input, options: &Options) -> Report {
     Report::of(options, |report| {
         let method = method(options)?;
+        report.notes.seeks = Some(if options.any { Seeks::Any } else { Seeks::Cheapest });
         let loaded = Loaded::new(input, options, report)?;
         let model = loaded.model(options, report)?;
-        let (options, budget) = &options.for_search(std::slice::from_ref(&model), &loaded.budget);
+        let spaces = if loaded.is_pddl() { &[] } else { std::slice::from_ref(&model) };
+        let (options, budget) = &options.for_search(spaces, &loaded.budget);
         let search = |method| hierarchy::solve(&loaded, &model, method, budget);
         let (Solution { answer, expanded, method }, below) = match report.notes.method {
             // The analyst's choice may be incomplete, so the usual method stands behind it.
@@ -36,9 +39,11 @@ pub fn solve(input: &Input, options: &Options) -> Report {
         (report.status, report.message) = match answer {
             Answer::Plan { run, optimal, limit } => {
                 plan::describe(&model, &loaded.sources, &run, true, report);
+                let optimal = optimal && !report.notes.is_cost_unproved;
                 report.optimal = Some(optimal);
                 if let Some(path) = &options.output {
-                    files::write(path, &plan::plan_file(&model, &run)).map_err(Halt::error)?;
+                    files::write(path, &plan::plan_file(&model, &run, loaded.is_pddl()))
+                        .map_err(Halt::error)?;
                 }
                 let proof = match limit {
                     _ if run.transitions.is_empty() => "The goal holds at the start.".into(),
@@ -59,7 +64,9 @@ pub fn solve(input: &Input, options: &Options) -> Report {
             ),
             Answer::Exhausted { .. } => {
                 // The proof stands even if there is no time left to explain it.
-                let core = unsolvable_core(&model, &loaded.sources, budget).ok().flatten();
+                let core = (!loaded.is_pddl())
+                    .then(|| unsolvable_core(&model, &loaded.sources, budget).ok().flatten())
+                    .flatten();
                 let why = core.filter(|core| !core.whole_goal).map(|core| {
                     report.scenario = core.steps;
                     format!(" {}", core.text)
@@ -90,7 +97,8 @@ pub fn solve(input: &Input, options: &Options) -> Report {
                     format!(
                         "No answer: {} {when}.{}",
                         report.note_limit(limit, options),
-                        remedy(limit, &unbounded)
+                        // PDDL has no ranges to declare.
+                        remedy(limit, if loaded.is_pddl() { &[] } else { &unbounded })
                     ),
                 )
             }

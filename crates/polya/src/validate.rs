@@ -19,7 +19,12 @@ pub fn validate(input: &Input, plan: &Input, options: &Options) -> Report {
         let mut loaded = Loaded::new(input, options, report)?;
         let model = loaded.model(options, report)?;
         let file = loaded.sources.add(plan.name(), &text);
-        let (sources, lines) = (&loaded.sources, read_plan(&model, &loaded.sources, file));
+        let sources = &loaded.sources;
+        let lines = if loaded.is_pddl() {
+            polya_pddl::read_plan(&model, sources, file, &loaded.budget)?
+        } else {
+            read_plan(&model, sources, file)
+        };
         let steps: Vec<_> = lines.iter().map_while(|line| line.1.clone().ok()).collect();
         let unread = lines.get(steps.len()).and_then(|line| line.1.clone().err());
         let run = hierarchy::replay(&loaded, &model, &steps, unread.is_none(), report)?;

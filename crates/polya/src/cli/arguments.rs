@@ -4,8 +4,8 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use clap::{Args, Parser, Subcommand};
-use polya::{Analysis, Format, Input, Options};
+use clap::{Arg, Args, Parser, Subcommand};
+use polya::{Analysis, Format, Input, Language, Options};
 
 use crate::folders;
 
@@ -54,6 +54,7 @@ pub enum Command {
         analyst: Analyst,
     },
     /// Turn English into a checked .space file
+    #[command(mut_args(without_second))]
     Formulate {
         #[command(flatten)]
         common: Common,
@@ -88,8 +89,23 @@ pub enum Command {
         #[command(flatten)]
         analyst: Analyst,
     },
+    /// Write a problem in another language
+    Export {
+        #[command(flatten)]
+        common: Common,
+        /// pddl or space
+        #[arg(long, value_name = "LANGUAGE", value_parser = language)]
+        to: Language,
+        /// The folder to write in
+        #[arg(short, long, value_name = "DIR")]
+        output: PathBuf,
+        #[command(flatten)]
+        instance: Instance,
+        #[command(flatten)]
+        analyst: Analyst,
+    },
     /// Score a model and an analysis on English problems with known answers
-    #[command(mut_arg("input", |input| input.help("One JSON object a line, with `id`, `kind`, `text` and `expect`")))]
+    #[command(mut_args(as_problem_set))]
     Eval {
         #[command(flatten)]
         common: Common,
@@ -105,7 +121,10 @@ pub enum Command {
 pub struct Common {
     /// A file, `-` for standard input, or the problem itself in quotes
     pub input: OsString,
-    /// `english` or `space`, if the input's name and first words should not decide
+    /// For PDDL: the problem's file, if the first is the domain's
+    #[arg(value_name = "PROBLEM.pddl")]
+    pub second: Option<OsString>,
+    /// `english`, `space` or `pddl`, if the input's name and first words should not decide
     #[arg(long, value_parser = format)]
     format: Option<Format>,
     /// A folder of your own spaces [default: ~/.local/share/polya/library]
@@ -162,12 +181,26 @@ pub struct Analyst {
     max_tokens: Option<u64>,
 }
 
+/// Only commands that read PDDL take a second file.
+fn without_second(argument: Arg) -> Arg {
+    if argument.get_id() == "second" { argument.hide(true) } else { argument }
+}
+
+fn as_problem_set(argument: Arg) -> Arg {
+    match argument.get_id().as_str() {
+        "input" => argument.help("One JSON object a line, with `id`, `kind`, `text` and `expect`"),
+        "format" => argument.hide(true),
+        _ => without_second(argument),
+    }
+}
+
 impl Command {
     pub fn common(&self) -> &Common {
         let (Command::Solve { common, .. }
         | Command::Formulate { common, .. }
         | Command::Check { common, .. }
         | Command::Validate { common, .. }
+        | Command::Export { common, .. }
         | Command::Eval { common, .. }) = self;
         common
     }
@@ -180,6 +213,7 @@ impl Command {
             common.library.as_ref().filter(|folder| !folder.is_empty()).map(PathBuf::from);
         if let Command::Solve { instance, .. }
         | Command::Check { instance, .. }
+        | Command::Export { instance, .. }
         | Command::Validate { instance, .. } = self
         {
             (options.problem, options.set, options.data) =
@@ -188,6 +222,7 @@ impl Command {
         if let Command::Solve { analyst, .. }
         | Command::Formulate { analyst, .. }
         | Command::Validate { analyst, .. }
+        | Command::Export { analyst, .. }
         | Command::Eval { analyst, .. } = self
         {
             (options.model, options.transcript) =
@@ -250,7 +285,16 @@ fn format(name: &str) -> Result<Format, &'static str> {
     match name {
         "english" => Ok(Format::English),
         "space" => Ok(Format::Space),
-        _ => Err("write `english` or `space`"),
+        "pddl" => Ok(Format::Pddl),
+        _ => Err("write `english`, `space` or `pddl`"),
+    }
+}
+
+fn language(name: &str) -> Result<Language, &'static str> {
+    match name {
+        "pddl" => Ok(Language::Pddl),
+        "space" => Ok(Language::Space),
+        _ => Err("write `pddl` or `space`"),
     }
 }
 

@@ -48,7 +48,10 @@ fn main() -> ExitCode {
 fn run(command: &Command) -> Report {
     let mut options = command.options();
     // Standard input is read before Ctrl-C is caught, so that Ctrl-C can still end the wait.
-    let input = arguments::problem(&command.common().input);
+    let mut input = arguments::problem(&command.common().input);
+    if let Some(second) = &command.common().second {
+        input = input.with(arguments::file_or_stdin(second));
+    }
     let plan = match command {
         Command::Validate { plan, common, .. }
             if plan.as_os_str() == "-" && common.input == "-" =>
@@ -79,6 +82,7 @@ fn run(command: &Command) -> Report {
     }
     let report = match (command, plan) {
         (Command::Eval { .. }, _) => polya::eval(&input, &options),
+        (Command::Export { to, output, .. }, _) => polya::export(&input, *to, output, &options),
         (_, Some(plan)) => polya::validate(&input, &plan, &options),
         (Command::Formulate { .. }, _) => polya::formulate(&input, &options),
         (Command::Check { .. }, _) => polya::check(&input, &options),

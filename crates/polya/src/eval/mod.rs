@@ -22,6 +22,9 @@ use results::Results;
 /// entry for each problem.
 pub fn eval(input: &Input, options: &Options) -> Report {
     Report::of(options, |report| {
+        if input.second().is_some() {
+            return Err(Halt::error("An evaluation takes one file of problems."));
+        }
         let text = input.read(options)?;
         let problems = problems::read(input.name(), &text, report)?;
         if options.model().is_none()

@@ -8,6 +8,7 @@ mod graph;
 mod hierarchy;
 #[cfg(feature = "mcp")]
 mod mcp;
+mod pddl;
 mod reuse;
 mod script;
 mod solve;

@@ -31,6 +31,11 @@ fn a_saved_space_serves_another_text_in_one_call() {
 }
 
 #[test]
+fn a_file_may_have_the_name_of_the_space_that_it_uses() {
+    Folder::with(&[("jugs.space", crate::JUGS)]).json(&["solve", "jugs.space"], "solved");
+}
+
+#[test]
 fn a_text_that_does_not_fit_the_space_is_declined() {
     let folder = Folder::with(&[("model.jsonl", &transcript(&[("instance", "CANNOT: no jugs")]))]);
     mentions(&folder.asking(&["solve", TEXT, "--using", "jugs"], "declined")["message"], "no jugs");
