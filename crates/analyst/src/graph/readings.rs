@@ -63,8 +63,10 @@ pub fn independent(
     let agreement = match (&comparison.behaviour, comparison.same_answer) {
         (Behaviour::Differs(scenario), _) if scenario.difference != Difference::IdleStep => None,
         (_, Some(false)) => None,
-        (Behaviour::Same { .. } | Behaviour::Differs(_), _) => Some("behaves in the same way"),
-        (Behaviour::Unfinished { .. }, _) => Some("behaves in the same way as far as it was tried"),
+        (Behaviour::Same { .. }, _) => Some("behaves in the same way"),
+        (Behaviour::Unfinished { .. } | Behaviour::Differs(_), _) => {
+            Some("behaves in the same way as far as it was tried")
+        }
         (Behaviour::Incomparable(_), Some(true)) => Some("has other names, and the same answer"),
         (Behaviour::Incomparable(_), None) => None,
     };
