@@ -69,8 +69,14 @@ impl Model {
             }
             Value::Object(object) => {
                 let name = &self[*object];
-                let plain =
-                    is_identifier(name) && !["None", "True", "False"].contains(&name.as_str());
+                // PDDL's names have hyphens, and its plan files no quotes.
+                let is_word = || {
+                    name.starts_with(|c: char| c.is_alphanumeric() || c == '_')
+                        && name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c))
+                        && Number::parse(name).is_none()
+                };
+                let plain = (is_identifier(name) || style == Style::Plan && is_word())
+                    && !["None", "True", "False"].contains(&name.as_str());
                 if style == Style::Prose || plain && style != Style::Quoted {
                     name.clone()
                 } else {

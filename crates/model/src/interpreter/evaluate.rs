@@ -1,26 +1,32 @@
 //! The meaning of expressions.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use polya_base::{Number, Span, deep, limits};
 
+use super::demand::{Demand, cannot_fail, parameter_types};
 use super::{Interpreter, Stop, fault, function};
 use crate::{
-    Clause, Comprehension, DefId, Expr, ExprKind, Gather, LocalId, Pattern, Signature, Style,
-    Value, VariableId,
+    Clause, Comprehension, DefId, Expr, ExprKind, Gather, Given, LocalId, Pattern, Signature,
+    Style, Value, VariableId,
 };
 
-/// The truth of recursive definitions, for every list of arguments.
-type Derived = BTreeMap<DefId, BTreeMap<Vec<Value>, bool>>;
+/// The truth of recursive definitions.
+#[derive(Default)]
+pub(super) struct Derived {
+    /// For every list of arguments.
+    whole: BTreeMap<DefId, BTreeMap<Vec<Value>, bool>>,
+    /// By the first definition of each stratum.
+    pub demanded: BTreeMap<DefId, Demand>,
+}
 
 /// What an expression can see.
 pub(super) struct Frame<'a> {
     pub interpreter: Interpreter<'a>,
     pub before: &'a [Value],
-    /// The state that expressions read.
-    pub state: Cow<'a, [Value]>,
-    /// Holds for `state`, so it is cleared whenever that changes.
+    /// Expressions read `before` with these writes made.
+    pub writes: BTreeMap<usize, Value>,
+    /// Holds for the state that expressions read, so it is cleared whenever that changes.
     pub derived: Derived,
     /// Inside `together`, where writes go.
     pub pending: Option<BTreeMap<usize, Value>>,
@@ -28,6 +34,8 @@ pub(super) struct Frame<'a> {
     pub assigned: BTreeMap<usize, Span>,
     pub cost: Option<Number>,
     locals: Vec<Value>,
+    /// The keys of the entries being looked up, innermost last.
+    keys: Vec<Value>,
     work: u32,
 }
 
@@ -36,12 +44,13 @@ impl<'a> Frame<'a> {
         Frame {
             interpreter,
             before: state,
-            state: state.into(),
-            derived: Derived::new(),
+            writes: BTreeMap::new(),
+            derived: Derived::default(),
             pending: None,
             assigned: BTreeMap::new(),
             cost: None,
             locals: locals.to_vec(),
+            keys: Vec::new(),
             work: 0,
         }
     }
@@ -53,12 +62,16 @@ impl<'a> Frame<'a> {
         &mut self.locals[local.index()]
     }
 
+    pub fn visible(&self, slot: usize) -> &Value {
+        self.writes.get(&slot).unwrap_or(&self.before[slot])
+    }
+
     /// Runs `read` on the state from before the operator.
     pub fn earlier<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
-        let now = std::mem::replace(&mut self.state, self.before.into());
+        let now = std::mem::take(&mut self.writes);
         let derived = std::mem::take(&mut self.derived);
         let result = read(self);
-        (self.state, self.derived) = (now, derived);
+        (self.writes, self.derived) = (now, derived);
         result
     }
 
@@ -71,6 +84,10 @@ impl<'a> Frame<'a> {
     }
 
     pub fn items(&mut self, expr: &Expr) -> Result<Vec<Value>, Stop> {
+        if let ExprKind::Members(ty) = expr.kind {
+            self.spend(self.interpreter.model[ty].members.len())?;
+            return Ok(self.interpreter.model[ty].members.iter().cloned().collect());
+        }
         function::items(&self.evaluate(expr)?)
             .map(<[Value]>::to_vec)
             .map_err(|message| fault(expr.span, message))
@@ -83,6 +100,25 @@ impl<'a> Frame<'a> {
     pub fn evaluate(&mut self, expr: &Expr) -> Result<Value, Stop> {
         self.spend(1)?;
         deep(|| self.evaluate_here(expr))
+    }
+
+    /// Gives `read` the values of some keys.
+    fn with_key<T>(
+        &mut self,
+        keys: &[Expr],
+        read: impl FnOnce(&Self, &[Value]) -> Result<T, Stop>,
+    ) -> Result<T, Stop> {
+        let first = self.keys.len();
+        for key in keys {
+            let value = match key.kind {
+                ExprKind::Local(local) => self.local(local).clone(),
+                _ => self.evaluate(key)?,
+            };
+            self.keys.push(value);
+        }
+        let result = read(self, &self.keys[first..]);
+        self.keys.truncate(first);
+        result
     }
 
     /// Counts work, to look at the clock now and then.
@@ -103,19 +139,16 @@ impl<'a> Frame<'a> {
             ExprKind::Quantity(number, _) => Value::Number(*number),
             ExprKind::Local(local) => self.local(*local).clone(),
             ExprKind::Members(ty) => Value::list(model[*ty].members.iter().cloned()),
-            ExprKind::Given(given, keys) => {
-                let (given, key) = (&model[*given], self.each(keys)?);
-                let fits = given
-                    .signature
-                    .key_types()
-                    .zip(&key)
-                    .all(|(ty, k)| model[ty].members.contains(k));
-                let value = given.entries.get(&key).or(given.default.as_ref()).filter(|_| fits);
-                value.ok_or_else(|| self.no_entry(&given.signature, &key, expr.span))?.clone()
-            }
+            ExprKind::Given(given, keys) => self.with_key(keys, |frame, key| {
+                let Given { signature, entries, default } = &model[*given];
+                let fits =
+                    signature.key_types().zip(key).all(|(ty, k)| model[ty].members.contains(k));
+                let value = entries.get(key).or(default.as_ref()).filter(|_| fits);
+                value.cloned().ok_or_else(|| frame.no_entry(signature, key, expr.span))
+            })?,
             ExprKind::State(variable, keys) => {
                 let slot = self.slot(*variable, keys, expr.span)?;
-                self.state[slot].clone()
+                self.visible(slot).clone()
             }
             ExprKind::Call(def, arguments) => {
                 let arguments = self.each(arguments)?;
@@ -168,10 +201,11 @@ impl<'a> Frame<'a> {
     }
 
     pub fn slot(&mut self, variable: VariableId, keys: &[Expr], span: Span) -> Result<usize, Stop> {
-        let (model, key) = (self.interpreter.model, self.each(keys)?);
-        model
-            .slot(variable, &key)
-            .ok_or_else(|| self.no_entry(&model[variable].signature, &key, span))
+        let model = self.interpreter.model;
+        self.with_key(keys, |frame, key| {
+            let slot = model.slot(variable, key);
+            slot.ok_or_else(|| frame.no_entry(&model[variable].signature, key, span))
+        })
     }
 
     fn no_entry(&self, signature: &Signature, key: &[Value], span: Span) -> Stop {
@@ -252,16 +286,29 @@ impl<'a> Frame<'a> {
         if def.stratum.is_empty() {
             return self.body(id, arguments);
         }
-        if !self.derived.contains_key(&id) {
-            self.derive(&def.stratum)?;
+        let (model, first) = (self.interpreter.model, def.stratum[0]);
+        if !self.derived.whole.contains_key(&id) && !self.derived.demanded.contains_key(&first) {
+            if cannot_fail(model, id) {
+                self.derived.demanded.insert(first, Demand::default());
+            } else {
+                self.derive(&def.stratum)?;
+            }
         }
-        let truth = self.derived[&id].get(&arguments);
-        truth.map(|&truth| Value::Bool(truth)).ok_or_else(|| {
+        let truth = match self.derived.whole.get(&id) {
+            Some(table) => table.get(&arguments).copied(),
+            None => {
+                let types = parameter_types(model, id).unwrap_or_default();
+                let fits =
+                    types.iter().zip(&arguments).all(|(&ty, a)| model[ty].members.contains(a));
+                fits.then(|| self.on_demand(id, arguments)).transpose()?
+            }
+        };
+        truth.map(Value::Bool).ok_or_else(|| {
             fault(span, format!("an argument of `{}` is outside its range", def.name))
         })
     }
 
-    fn body(&mut self, def: DefId, arguments: Vec<Value>) -> Result<Value, Stop> {
+    pub fn body(&mut self, def: DefId, arguments: Vec<Value>) -> Result<Value, Stop> {
         let outer = std::mem::replace(&mut self.locals, arguments);
         let value = self.evaluate(&self.interpreter.model[def].body);
         self.locals = outer;
@@ -273,13 +320,15 @@ impl<'a> Frame<'a> {
         let mut atoms = Vec::new();
         for &def in stratum {
             let rows = self.interpreter.arguments(&self.interpreter.model[def].parameters)?;
-            self.derived.insert(def, rows.iter().map(|row| (row.clone(), false)).collect());
+            self.derived.whole.insert(def, rows.iter().map(|row| (row.clone(), false)).collect());
             atoms.extend(rows.into_iter().map(|row| (def, row)));
         }
         loop {
             let mut new = Vec::new();
             for (def, row) in &atoms {
-                if self.body(*def, row.clone())? == Value::Bool(true) && !self.derived[def][row] {
+                if self.body(*def, row.clone())? == Value::Bool(true)
+                    && !self.derived.whole[def][row]
+                {
                     new.push((*def, row.clone()));
                 }
             }
@@ -287,7 +336,7 @@ impl<'a> Frame<'a> {
                 return Ok(());
             }
             for (def, row) in new {
-                self.derived.entry(def).or_default().insert(row, true);
+                self.derived.whole.entry(def).or_default().insert(row, true);
             }
         }
     }

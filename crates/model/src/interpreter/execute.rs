@@ -3,7 +3,7 @@
 use polya_base::{Diagnostic, Number, Span, deep};
 
 use super::evaluate::Frame;
-use super::{Fault, Outcome, Stop, fault, function};
+use super::{Fault, Stop, fault, function};
 use crate::{Expr, LocalId, Operator, Place, Root, Statement, Target, Value};
 
 /// A place with its keys and indices evaluated.
@@ -20,13 +20,14 @@ enum Cell {
 }
 
 impl Frame<'_> {
-    pub(super) fn run(&mut self, operator: &Operator) -> Result<Outcome, Stop> {
+    /// The cost, with the effects left in `writes`; or else the requirement that was false.
+    pub(super) fn run(&mut self, operator: &Operator) -> Result<Result<Number, Span>, Stop> {
         let model = self.interpreter.model;
         if let Some(requirement) = self.block(&operator.body)? {
-            return Ok(Outcome::Cancelled(requirement));
+            return Ok(Err(requirement));
         }
         for (&slot, &span) in &self.assigned {
-            let (domain, value) = (&model.slots[slot], &self.state[slot]);
+            let (domain, value) = (&model.slots[slot], self.visible(slot));
             if !domain.contains(model, value) {
                 let (name, value) = (model.slot_name(slot), model.show_slot(slot, value));
                 let message = format!(
@@ -40,10 +41,7 @@ impl Frame<'_> {
                 return Err(Stop::Fault(Fault(Diagnostic::error(span, message).help(help))));
             }
         }
-        Ok(Outcome::Applied {
-            state: self.state.to_vec(),
-            cost: self.cost.unwrap_or(model.default_cost()),
-        })
+        Ok(Ok(self.cost.unwrap_or(model.default_cost())))
     }
 
     /// Runs statements in order, up to a false requirement, whose place it returns.
@@ -107,10 +105,8 @@ impl Frame<'_> {
             Statement::Together(body) => {
                 self.pending = Some(Default::default());
                 let requirement = self.block(body)?;
-                for (slot, value) in self.pending.take().unwrap_or_default() {
-                    self.state.to_mut()[slot] = value;
-                }
-                self.derived.clear();
+                self.writes.extend(self.pending.take().unwrap_or_default());
+                self.derived = Default::default();
                 return Ok(requirement);
             }
         }
@@ -167,7 +163,7 @@ impl Frame<'_> {
                 .pending
                 .as_ref()
                 .and_then(|pending| pending.get(&slot))
-                .unwrap_or(&self.state[slot])
+                .unwrap_or(self.visible(slot))
                 .clone(),
         }
     }
@@ -188,8 +184,8 @@ impl Frame<'_> {
                 if let Some(pending) = &mut self.pending {
                     pending.insert(slot, whole);
                 } else {
-                    self.state.to_mut()[slot] = whole;
-                    self.derived.clear();
+                    self.writes.insert(slot, whole);
+                    self.derived = Default::default();
                 }
             }
         }

@@ -2,6 +2,7 @@
 //!
 //! It shares no evaluation code with the compiled Task, so that each is a check on the other.
 
+mod demand;
 mod evaluate;
 mod execute;
 mod function;
@@ -106,21 +107,40 @@ impl<'a> Interpreter<'a> {
 
     /// Runs one operator. The `illegal` rules are not consulted.
     pub fn apply(self, state: &[Value], step: &Step) -> Result<Outcome, Stop> {
+        Ok(match self.transition(state, step)? {
+            Ok(Transition { cost, changes, .. }) => {
+                let mut state = state.to_vec();
+                changes.into_iter().for_each(|(slot, value)| state[slot] = value);
+                Outcome::Applied { state, cost }
+            }
+            Err(requirement) => Outcome::Cancelled(requirement),
+        })
+    }
+
+    /// What the step changes, or else the requirement that was false.
+    fn transition(self, state: &[Value], step: &Step) -> Result<Result<Transition, Span>, Stop> {
         let operator = &self.model[step.operator];
         for (at, (parameter, argument)) in
             operator.parameters.iter().zip(&step.arguments).enumerate()
         {
             if !self.resolve(&parameter.domain, &step.arguments[..at])?.lists(self.model, argument)
             {
-                return Ok(Outcome::Cancelled(parameter.span));
+                return Ok(Err(parameter.span));
             }
         }
-        Frame::new(self, state, &step.arguments).run(operator)
+        let mut frame = Frame::new(self, state, &step.arguments);
+        Ok(frame.run(operator)?.map(|cost| {
+            let changes = frame.writes.into_iter().filter(|(slot, value)| state[*slot] != *value);
+            Transition { step: step.clone(), cost, changes: changes.collect() }
+        }))
     }
 
     /// The step as a sentence, for a step that applies in `state`.
     pub fn describe(self, state: &[Value], step: &Step) -> String {
         let operator = &self.model[step.operator];
+        if operator.description.is_empty() {
+            return self.model.show_step(step, Style::Code);
+        }
         let mut frame = Frame::new(self, state, &step.arguments);
         let sentence = frame.run(operator).and_then(|_| {
             let piece = |piece: &Piece| match piece {

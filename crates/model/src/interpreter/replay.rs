@@ -2,7 +2,7 @@
 
 use polya_base::{Limit, Number, Span};
 
-use super::{Fault, Interpreter, Outcome, Stop, fault, function};
+use super::{Fault, Interpreter, Stop, fault, function};
 use crate::{State, Step};
 
 /// Steps that the interpreter has carried out.
@@ -107,25 +107,17 @@ impl Interpreter<'_> {
                     return Ok(Some(Reason::IllegalSequence(sequence.span)));
                 }
             }
-            let (next, cost) = match self.apply(&state, step)? {
-                Outcome::Applied { state, cost } => (state, cost),
-                Outcome::Cancelled(requirement) => {
-                    return Ok(Some(Reason::Requirement(requirement)));
-                }
+            let transition = match self.transition(&state, step)? {
+                Ok(transition) => transition,
+                Err(requirement) => return Ok(Some(Reason::Requirement(requirement))),
             };
-            if let Some(rule) = self.broken_rule(&next)? {
+            transition.changes.iter().for_each(|(slot, value)| state[*slot] = value.clone());
+            if let Some(rule) = self.broken_rule(&state)? {
                 return Ok(Some(Reason::IllegalState(rule)));
             }
             let overflow = || fault(self.model[step.operator].span, function::OVERFLOW);
-            run.cost = run.cost.checked_add(cost).ok_or_else(overflow)?;
-            let changes = next
-                .iter()
-                .cloned()
-                .enumerate()
-                .filter(|(slot, value)| state[*slot] != *value)
-                .collect();
-            run.transitions.push(Transition { step: step.clone(), cost, changes });
-            state = next;
+            run.cost = run.cost.checked_add(transition.cost).ok_or_else(overflow)?;
+            run.transitions.push(transition);
         }
         *at = None;
         Ok(if to_goal { self.unmet_goal(&state)?.map(Reason::UnmetGoal) } else { None })
