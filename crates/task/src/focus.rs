@@ -23,8 +23,8 @@ fn needs(action: &Action) -> impl Iterator<Item = (NodeId, u8)> + '_ {
 }
 
 impl Task<'_> {
-    /// Drops the query's irrelevant actions, and fixes its irrelevant and constant cells. The cost
-    /// of a cheapest plan stays the same, and so does whether there is one.
+    /// Drops the query's irrelevant actions, fixes its irrelevant and constant cells, and bounds its
+    /// numbers. The cost of a cheapest plan stays the same, and so does whether there is one.
     pub fn focus(&self, query: &mut Query) {
         assert!(self.holds(query), "the Task was ground again after this query");
         let Some(first) = query.starts.first().cloned() else { return };
@@ -84,5 +84,6 @@ impl Task<'_> {
             query.fixed[cell] = Some(first[cell]);
             query.starts.iter_mut().for_each(|start| start[cell] = first[cell]);
         }
+        self.narrow(query);
     }
 }

@@ -16,6 +16,7 @@ mod ground;
 mod inspect;
 mod lists;
 mod machine;
+mod ranges;
 mod reach;
 mod relational;
 mod space;

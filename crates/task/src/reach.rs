@@ -29,6 +29,9 @@ pub fn reachable(task: &Task<'_>, starts: &[Vec<Number>]) -> Vec<ActionId> {
         (0..unmet.len() as u32).filter(|&at| unmet[at as usize] == 0).collect();
     let mut give = |cell: CellId, value: Option<Number>, ready: &mut Vec<u32>| {
         let values = &mut waiting[cell.index()];
+        if values.is_empty() {
+            return;
+        }
         let range = value.map_or(0..values.len(), |value| {
             values.partition_point(|v| v.0 < value)..values.partition_point(|v| v.0 <= value)
         });
@@ -44,8 +47,11 @@ pub fn reachable(task: &Task<'_>, starts: &[Vec<Number>]) -> Vec<ActionId> {
     for (cell, &value) in starts.iter().flat_map(|start| start.iter().enumerate()) {
         give(CellId::new(cell), Some(value), &mut ready);
     }
-    while let Some(action) = ready.pop() {
-        for &(cell, value) in &task.actions[action as usize].effects {
+    // In order, so that memory is read in order.
+    while !ready.is_empty() {
+        let mut wave = std::mem::take(&mut ready);
+        wave.sort_unstable();
+        for &(cell, value) in wave.iter().flat_map(|&at| &task.actions[at as usize].effects) {
             give(cell, graph.value(value), &mut ready);
         }
     }

@@ -92,6 +92,8 @@ pub struct Query {
     pub actions: Vec<ActionId>,
     /// The cells that it holds at one value.
     pub(crate) fixed: Vec<Option<Number>>,
+    /// What each cell stays within.
+    pub(crate) ranges: Vec<Bounds>,
     edition: u32,
     pub estimate: Option<NodeId>,
     pub unmet_goals: NodeId,
@@ -149,6 +151,7 @@ impl Task<'_> {
             goal,
             actions,
             fixed,
+            ranges: self.cells.clone(),
             edition: self.edition,
             estimate,
             unmet_goals,

@@ -7,7 +7,7 @@ use super::code::{Code, Exact, Instruction, Program, Register, Term};
 use super::layout::{Field, Layout, Packing, scaled_range};
 use super::step::{Step, Steps, gcd};
 use crate::Check;
-use crate::graph::{Graph, Node, NodeId, Op};
+use crate::graph::{Bounds, Graph, Node, NodeId, Op};
 
 /// What has been computed already.
 #[derive(Default)]
@@ -18,6 +18,8 @@ struct Memo {
 
 pub struct Emitter<'a> {
     graph: &'a Graph,
+    /// For each node.
+    bounds: &'a [Bounds],
     steps: &'a Steps,
     layout: &'a Layout,
     pub code: Code,
@@ -31,9 +33,14 @@ pub struct Emitter<'a> {
 }
 
 impl<'a> Emitter<'a> {
-    pub fn new(graph: &'a Graph, steps: &'a Steps, layout: &'a Layout) -> Self {
+    pub fn new(
+        graph: &'a Graph,
+        bounds: &'a [Bounds],
+        steps: &'a Steps,
+        layout: &'a Layout,
+    ) -> Self {
         let (code, constants, shared, local, scratch) = Default::default();
-        Emitter { graph, steps, layout, code, constants, shared, local, scratch, taken: 0 }
+        Emitter { graph, bounds, steps, layout, code, constants, shared, local, scratch, taken: 0 }
     }
 
     /// Emits a program that may use the prologue's values, but no other program's.
@@ -86,7 +93,7 @@ impl<'a> Emitter<'a> {
     }
 
     fn fits(&self, node: NodeId, step: Number) -> bool {
-        scaled_range(self.graph.bounds(node), step).is_some()
+        scaled_range(self.bounds[node.index()], step).is_some()
     }
 
     pub fn constant(&mut self, value: i64) -> Register {

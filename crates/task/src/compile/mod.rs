@@ -56,7 +56,7 @@ impl Task<'_> {
         let estimate = query.estimate.unwrap_or(query.unmet_goals);
         budget.check()?;
         let steps = Steps::infer(self, query, &cone);
-        let layout = Layout::new(&self.cells, &steps.cells, &query.fixed);
+        let layout = Layout::new(&query.ranges, &steps.cells, &query.fixed);
         let mut starts = Vec::new();
         if query.starts.iter().try_for_each(|start| layout.pack(start, &mut starts)).is_none() {
             let span = self.model.variables[0].signature.span;
@@ -74,7 +74,8 @@ impl Task<'_> {
             None => emitter.fraction(node),
         };
 
-        let mut emitter = Emitter::new(&self.graph, &steps, &layout);
+        let bounds = self.graph.bounds_within(&cone, &query.ranges);
+        let mut emitter = Emitter::new(&self.graph, &bounds, &steps, &layout);
         let (legality_and_goal, goal_start) = emitter.program(|emitter| {
             emitter.checks(&self.legality);
             let middle = emitter.code.instructions.len() as u32;
@@ -86,7 +87,7 @@ impl Task<'_> {
         let rating = emitter.program(|emitter| {
             (cost(emitter, estimate, estimate_step), emitter.scaled(query.objections, Number::ONE))
         });
-        let index = Index::new(self, &actions, &layout);
+        let index = Index::new(self, query, &actions, &layout);
         let prologue = emitter.prologue(&worth_sharing(
             &self.graph,
             &emitter,

@@ -40,7 +40,9 @@ impl Steps {
         let cells = task.cells.iter().enumerate().map(initial);
         let mut steps = Steps { cells: cells.collect(), nodes: vec![None; task.graph.len()] };
         let mut changes = vec![0; task.cells.len()];
-        let effects = query.actions.iter().flat_map(|id| query.effects(&task.actions[id.index()]));
+        let all_whole = task.cells.iter().all(|cell| cell.whole);
+        let actions = query.actions.iter().filter(|_| !all_whole);
+        let effects = actions.flat_map(|id| query.effects(&task.actions[id.index()]));
         let effects: Vec<_> =
             effects.filter(|effect| !task.cells[effect.0.index()].whole).collect();
         loop {

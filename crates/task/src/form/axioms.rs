@@ -56,7 +56,11 @@ fn loosen(form: &mut Form, loose: &[bool]) {
         }
     }
     form.axioms.iter_mut().for_each(|axiom| weaken(&mut axiom.body));
-    form.numeric.updates.iter_mut().for_each(|update| weaken(&mut update.conditions));
+    for update in &mut form.numeric.updates {
+        let count = update.conditions.len();
+        weaken(&mut update.conditions);
+        update.change.take_if(|_| update.conditions.len() < count);
+    }
     weaken(&mut form.goal);
 }
 

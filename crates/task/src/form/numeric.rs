@@ -5,10 +5,12 @@ use polya_base::{Number, deep, index_type};
 use super::condition::{Conditions, Conjunction, Definition, both};
 use super::role::Role;
 use super::{Fact, VarId};
-use crate::graph::{CellId, Node, NodeId, Op};
+use crate::graph::{CellId, Graph, Node, NodeId, Op};
 
 /// The most nodes that one linear expression is read from.
 const FUEL: u32 = 4096;
+
+type Leaf<'a> = &'a dyn Fn(CellId) -> Option<Linear>;
 
 index_type! {
     /// A cell with too many values to be a finite-domain variable.
@@ -39,7 +41,8 @@ pub struct Comparison {
     pub strict: bool,
 }
 
-/// Whenever an operator changes a quantity, one of its updates whose conditions hold says how.
+/// An operator changes a quantity by the update whose conditions hold, and else leaves it alone.
+/// Where they depend on something that the form takes as true, that is their real truth.
 #[derive(Clone, Debug)]
 pub struct Update {
     pub operator: usize,
@@ -56,11 +59,11 @@ impl Numeric {
 }
 
 impl Linear {
-    fn constant(constant: Number) -> Linear {
+    pub fn constant(constant: Number) -> Linear {
         Linear { terms: Vec::new(), constant }
     }
 
-    fn quantity(quantity: QuantityId) -> Linear {
+    pub(crate) fn quantity(quantity: QuantityId) -> Linear {
         Linear { terms: vec![(quantity, Number::ONE)], constant: Number::ZERO }
     }
 
@@ -86,25 +89,25 @@ impl Linear {
     fn times(&self, factor: Number) -> Option<Linear> {
         Linear::constant(Number::ZERO).plus(factor, self)
     }
-}
 
-impl Conditions<'_> {
+    /// The node as a sum of what `leaf` makes of its cells, if it is one.
+    pub(crate) fn of(graph: &Graph, node: NodeId, leaf: Leaf<'_>) -> Option<Linear> {
+        Linear::read(graph, node, leaf, &mut { FUEL })
+    }
+
     /// `fuel` bounds the work, as the graph shares its operands.
-    fn linear(&self, node: NodeId, fuel: &mut u32) -> Option<Linear> {
+    fn read(graph: &Graph, node: NodeId, leaf: Leaf<'_>, fuel: &mut u32) -> Option<Linear> {
         *fuel = fuel.checked_sub(1)?;
-        match self.graph[node] {
+        let mut read = |node| deep(|| Linear::read(graph, node, leaf, fuel));
+        match graph[node] {
             Node::Constant(value) => Some(Linear::constant(value)),
-            Node::Cell(cell) => match self.roles[cell.index()] {
-                Role::Fixed(value) => Some(Linear::constant(value)),
-                Role::Quantity((quantity, _)) => Some(Linear::quantity(quantity)),
-                Role::Finite(_) => None,
-            },
+            Node::Cell(cell) => leaf(cell),
             Node::IfElse(condition, yes, no) => {
-                let condition = deep(|| self.linear(condition, fuel))?.only_constant()?;
-                deep(|| self.linear(if condition.is_zero() { no } else { yes }, fuel))
+                let condition = read(condition)?.only_constant()?;
+                read(if condition.is_zero() { no } else { yes })
             }
             Node::Binary(op, a, b) => {
-                let (a, b) = deep(|| Some((self.linear(a, fuel)?, self.linear(b, fuel)?)))?;
+                let (a, b) = (read(a)?, read(b)?);
                 match (op, a.only_constant(), b.only_constant()) {
                     (_, Some(a), Some(b)) => op.apply(a, b).map(Linear::constant),
                     (Op::Add, ..) => a.plus(Number::ONE, &b),
@@ -118,10 +121,20 @@ impl Conditions<'_> {
             _ => None,
         }
     }
+}
+
+impl Conditions<'_> {
+    fn linear(&self, node: NodeId) -> Option<Linear> {
+        Linear::of(self.graph, node, &|cell| match self.roles[cell.index()] {
+            Role::Fixed(value) => Some(Linear::constant(value)),
+            Role::Quantity((quantity, _)) => Some(Linear::quantity(quantity)),
+            Role::Finite(_) => None,
+        })
+    }
 
     /// What giving the quantity the value of `node` adds to it.
     pub fn change(&self, quantity: QuantityId, node: NodeId) -> Option<Linear> {
-        self.linear(node, &mut { FUEL })?.plus(-Number::ONE, &Linear::quantity(quantity))
+        self.linear(node)?.plus(-Number::ONE, &Linear::quantity(quantity))
     }
 
     /// The ways in which `a == b`, or `a <= b`, has this truth, if both are linear.
@@ -132,8 +145,7 @@ impl Conditions<'_> {
         b: NodeId,
         truth: bool,
     ) -> Option<Vec<Conjunction>> {
-        let mut fuel = FUEL;
-        let slack = self.linear(b, &mut fuel)?.plus(-Number::ONE, &self.linear(a, &mut fuel)?)?;
+        let slack = self.linear(b)?.plus(-Number::ONE, &self.linear(a)?)?;
         if let Some(slack) = slack.only_constant() {
             let holds = op.apply(Number::ZERO, slack)? == truth.into();
             return Some(if holds { vec![Vec::new()] } else { Vec::new() });

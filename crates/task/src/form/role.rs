@@ -85,7 +85,8 @@ pub fn assign(task: &Task<'_>, query: &Query, steps: &Steps, form: &mut Form) ->
     };
     let listed: Vec<Option<Finite>> = (0..task.cells.len()).map(listed).collect();
     let mut counted = vec![false; task.cells.len()];
-    for action in &query.actions {
+    let all_truths = listed.iter().all(|listed| listed.is_some_and(|listed| listed.is_truth));
+    for action in query.actions.iter().filter(|_| !all_truths) {
         for &(cell, value) in query.effects(&task.actions[action.index()]) {
             counted[cell.index()] |=
                 listed[cell.index()].is_none_or(|l| !l.is_truth) && counts(&task.graph, value);

@@ -125,6 +125,24 @@ impl Graph {
         self.bounds[id.index()]
     }
 
+    /// Every node's bounds, with the sums and products of `cone` narrowed to suit the cells' `ranges`.
+    pub(crate) fn bounds_within(&self, cone: &[NodeId], ranges: &[Bounds]) -> Vec<Bounds> {
+        let mut bounds = self.bounds.clone();
+        for &id in cone {
+            let (own, of) = (bounds[id.index()], |operand: NodeId| bounds[operand.index()]);
+            bounds[id.index()] = match self[id] {
+                _ if own.low.is_some() && own.high.is_some() => own,
+                Node::Cell(cell) => ranges[cell.index()],
+                Node::Binary(op @ (Op::Add | Op::Subtract | Op::Multiply), a, b) => {
+                    Bounds::apply(op, of(a), of(b))
+                }
+                Node::IfElse(_, yes, no) => of(yes).hull(of(no)),
+                _ => own,
+            };
+        }
+        bounds
+    }
+
     /// The node's value, if it is a constant.
     pub fn value(&self, id: NodeId) -> Option<Number> {
         if let Node::Constant(value) = self[id] { Some(value) } else { None }
@@ -132,6 +150,9 @@ impl Graph {
 
     pub(crate) fn constant(&mut self, value: impl Into<Number>) -> NodeId {
         let value = value.into();
+        if let (Some(truth @ (0 | 1)), 2..) = (value.to_integer(), self.bounds.len()) {
+            return NodeId(truth as u32);
+        }
         self.insert(Node::Constant(value), Bounds::exactly(value))
     }
 
@@ -179,6 +200,9 @@ impl Graph {
 
     /// The parts of a conjunction, left to right.
     pub fn conjuncts(&self, id: NodeId) -> Vec<NodeId> {
+        if !matches!(self[id], Node::Binary(Op::And, ..)) {
+            return Vec::from_iter((id != TRUE).then_some(id));
+        }
         let (mut pending, mut parts, mut seen) = (vec![id], Vec::new(), FxHashSet::default());
         while let Some(id) = pending.pop() {
             match self[id] {

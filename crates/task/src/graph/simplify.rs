@@ -57,6 +57,12 @@ impl Graph {
     }
 
     pub(crate) fn binary(&mut self, op: Op, mut a: NodeId, mut b: NodeId) -> NodeId {
+        match (op, a, b) {
+            (Op::And, TRUE, other) | (Op::And, other, TRUE) => return other,
+            (Op::Or, FALSE, other) | (Op::Or, other, FALSE) => return other,
+            (Op::And, FALSE, _) | (Op::And, _, FALSE) => return FALSE,
+            _ => {}
+        }
         let commutes = matches!(op, Op::Add | Op::Multiply | Op::Min | Op::Max | Op::Equal);
         match (self.value(a), self.value(b)) {
             (Some(x), Some(y)) => {

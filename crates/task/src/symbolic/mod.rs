@@ -104,7 +104,10 @@ impl<'a> Executor<'a> {
     }
 
     fn begin(&mut self, arguments: Vec<Symbolic>) {
-        self.run = Run { locals: arguments, path: TRUE, ..Run::default() };
+        let mut required = std::mem::take(&mut self.run.required);
+        required.clear();
+        required.shrink_to(64);
+        self.run = Run { locals: arguments, path: TRUE, required, ..Run::default() };
     }
 
     /// The checks that each condition has the given truth.

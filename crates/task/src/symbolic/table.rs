@@ -114,12 +114,27 @@ impl Executor<'_> {
         self.select(position, &options)
     }
 
+    /// The slot, if the positions are the same in every state.
+    fn fixed_slot(&self, variable: VariableId, positions: &[NodeId]) -> Option<usize> {
+        let variable = &self.model[variable];
+        let rank =
+            variable.signature.key_types().zip(positions).try_fold(0, |rank, (ty, &position)| {
+                let at = usize::try_from(self.graph.value(position)?.to_integer()?).ok()?;
+                let size = self.model[ty].members.len();
+                (at < size).then_some(rank * size + at)
+            });
+        Some(variable.slots.start + rank?)
+    }
+
     pub(super) fn read_entry(
         &mut self,
         variable: VariableId,
         positions: &[NodeId],
         value: fn(&Self, usize) -> Symbolic,
     ) -> Symbolic {
+        if let Some(slot) = self.fixed_slot(variable, positions) {
+            return value(self, slot);
+        }
         let variable = &self.model[variable];
         let types: Vec<TypeId> = variable.signature.key_types().collect();
         self.select_entry(&types, positions, &mut Vec::new(), &mut |executor, key| {
@@ -137,6 +152,9 @@ impl Executor<'_> {
         variable: VariableId,
         positions: &[NodeId],
     ) -> Vec<(NodeId, usize)> {
+        if let Some(slot) = self.fixed_slot(variable, positions) {
+            return vec![(TRUE, slot)];
+        }
         let variable = &self.model[variable];
         let mut slots = vec![(TRUE, 0)];
         for (ty, &position) in variable.signature.key_types().zip(positions) {
@@ -163,6 +181,12 @@ impl Executor<'_> {
             && self.note_lookup(id, &keys, false)
         {
             return self.lift(default);
+        }
+        if let Some(key) = keys.iter().map(|key| self.known(key)).collect::<Option<Vec<_>>>()
+            && let Some(value) = given.entries.get(&key).or(given.default.as_ref())
+            && value.items().is_none()
+        {
+            return self.lift(value);
         }
         let cache_key = (id, keys);
         if let Some(value) = self.tables.reads.get(&cache_key) {

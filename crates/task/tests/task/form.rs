@@ -242,6 +242,12 @@ fn the_forms_of_relational_spaces_agree_with_the_machine() {
 }
 
 #[test]
+fn the_forms_of_numeric_spaces_agree_with_the_machine() {
+    let forms = forms(crate::numeric::space, 150);
+    at_least(70, &forms, |form| !form.numeric.is_empty());
+}
+
+#[test]
 fn sliding_tiles_are_split_into_plain_operators() {
     let form = agree(&model(
         "state board[1..4]: 0..3 = [1, 2, 0, 3]
@@ -266,6 +272,25 @@ fn a_quantified_condition_is_shared_between_operators() {
     ));
     assert!(form.exact && form.operators.len() == 12 * 11);
     assert!(form.operators.iter().all(|operator| operator.precondition.len() <= 4));
+}
+
+#[test]
+fn numbers_without_declared_bounds_are_packed_by_their_requirements() {
+    let model = model(
+        "state x: number = 0
+         state y: number = 0
+         operator fill() { require x <= 10; x += 1 }
+         operator pour() { require x + y <= 40; y += x; x = 0 }
+         operator spill() { require y >= 3; y -= 3 }
+         goal y == 31",
+    );
+    assert_eq!(agree(&model).numeric.quantities.len(), 2);
+    let (mut task, budget) = (crate::ground(&model), Budget::default());
+    let mut query = task.problem(&budget).unwrap();
+    task.focus(&mut query);
+    let compiled = task.compile(&query, &budget).unwrap();
+    let machine = Machine::<i64>::new(&compiled).unwrap();
+    assert_eq!((machine.width(), machine.bits()), (1, 4 + 6));
 }
 
 #[test]

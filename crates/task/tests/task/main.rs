@@ -6,6 +6,8 @@ mod form;
 mod generate;
 mod joins;
 mod numbers;
+#[path = "../../../search/tests/random/generate/numeric.rs"]
+mod numeric;
 mod relational;
 
 use polya_base::{Budget, Sources};
