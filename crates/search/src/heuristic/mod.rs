@@ -22,7 +22,6 @@ use crate::walk::{Move, Walker};
 /// A state, as a heuristic sees it.
 #[derive(Clone, Copy)]
 pub struct Node<'a> {
-    #[allow(dead_code, reason = "for numeric heuristics")]
     pub packed: &'a [u64],
     /// The state variables; in a greedy search the derived ones follow.
     pub values: &'a [u32],

@@ -5,6 +5,7 @@
 mod generate;
 mod machine;
 mod methods;
+mod numeric;
 mod printing;
 mod reference;
 mod unusual;
