@@ -1,10 +1,11 @@
 //! The Task: one problem of a Model, ground and compiled for speed.
 //!
-//! [`Task::ground`] runs each operator symbolically, once for each useful list of arguments. That
-//! leaves scalar *cells* for the state and, for each ground operator, ordered checks, simultaneous
-//! assignments and a cost, all as nodes of one shared [`Graph`]. A [`Query`] adds starts and a
-//! goal; [`Task::compile`] then drops what those cannot reach, packs the cells into words, and
-//! emits flat code. A [`Machine`] runs that code as a [`StateSpace`].
+//! [`Task::ground`] finds each operator's useful lists of arguments, and works out what it does
+//! with each. That leaves scalar *cells* for the state and, for each ground operator, ordered checks,
+//! simultaneous assignments and a cost, all as nodes of one shared [`Graph`]. A [`Query`] adds starts
+//! and a goal, and [`Task::focus`] drops what cannot matter to them. From a query, [`Task::form`]
+//! gives the [`form`] that heuristics read, and [`Task::compile`] packs the cells into words and
+//! emits flat code, which a [`Machine`] runs as a [`StateSpace`].
 //!
 //! Internal to polya: nothing here is a stable interface.
 
@@ -14,6 +15,7 @@ pub mod form;
 mod graph;
 mod ground;
 mod inspect;
+mod links;
 mod lists;
 mod machine;
 mod ranges;
@@ -26,6 +28,7 @@ mod task;
 
 pub use compile::Compiled;
 pub use graph::{Bounds, CellId, Graph, Node, NodeId, Op};
+pub use links::Link;
 pub use lists::Lists;
 pub use machine::Machine;
 pub use space::{Cost, Edge, Rating, StateSpace, Successors, Trap, Verdict};

@@ -38,7 +38,8 @@ impl Assignment {
     /// Widens `range` to take in what this can give. A change in one direction leaves the other.
     fn widen(&self, range: &mut Bounds, ranges: &[Bounds]) {
         let change = self.change.as_ref().map_or(Bounds::unbounded(false), |c| interval(c, ranges));
-        let [lows, highs] = self.limits.each_ref().map(|sums| sums.iter().map(|s| interval(s, ranges)));
+        let [lows, highs] =
+            self.limits.each_ref().map(|sums| sums.iter().map(|s| interval(s, ranges)));
         let low = lows.filter_map(|range| range.low).chain(self.declared.low).max();
         let high = highs.filter_map(|range| range.high).chain(self.declared.high).min();
         let wider = range.hull(Bounds { low, high, whole: true });
@@ -121,7 +122,8 @@ impl Task<'_> {
                     let limits =
                         linear(value).map_or_else(Default::default, |sum| limits(sum, &slacks));
                     let change = linear(value).and_then(|sum| sum.plus(-Number::ONE, &leaf(cell)?));
-                    assignments.push(Assignment { change,
+                    assignments.push(Assignment {
+                        change,
                         cell,
                         declared: self.graph.bounds(value),
                         limits,

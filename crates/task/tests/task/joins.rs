@@ -115,3 +115,32 @@ fn a_recursive_definition_is_ground_only_where_it_is_read() {
     let query = task.problem(&Budget::default()).unwrap();
     assert!(task.graph.cone([query.goal[0].node()]).len() < 10_000);
 }
+
+#[test]
+fn a_plan_gives_its_causal_links() {
+    let model = model(
+        "state key: bool = False
+         state lamp: bool = False
+         state open: bool = False
+         operator fetch() { require not open; key = True }
+         operator light() { lamp = True }
+         operator unlock() { require key; open = True }
+         goal open and lamp",
+    );
+    let (mut task, budget) = (ground(&model), Budget::default());
+    let (query, interpreter) = (task.problem(&budget).unwrap(), Interpreter::new(&model, &budget));
+    let run = interpreter.replay(&model.initial, &interpreter.steps().unwrap(), true).unwrap();
+    let links = task.causal_links(&query, &run).unwrap();
+    let named =
+        |link: &polya_task::Link| (link.producer, link.consumer, model.slot_name(link.slot));
+    let expected = [
+        (None, Some(0), "open"),
+        (Some(0), Some(2), "key"),
+        (Some(1), None, "lamp"),
+        (Some(2), None, "open"),
+    ];
+    assert_eq!(
+        Vec::from_iter(links.iter().map(named)),
+        expected.map(|(a, b, name)| (a, b, name.into()))
+    );
+}
