@@ -29,7 +29,7 @@ mod task;
 pub use compile::Compiled;
 pub use graph::{Bounds, CellId, Graph, Node, NodeId, Op};
 pub use links::Link;
-pub use lists::Lists;
+pub use lists::{Grouping, Lists};
 pub use machine::Machine;
 pub use space::{Cost, Edge, Rating, StateSpace, Successors, Trap, Verdict};
 pub use task::{Action, ActionId, Check, GroundError, Query, Task};
