@@ -10,15 +10,19 @@ use crate::compile::step::Steps;
 use crate::graph::{CellId, Graph, Node, NodeId, Op};
 use crate::{Action, ActionId, Check, GroundError, Query, Task};
 
-/// The cases that all actions together may be split into, and the least that each may.
-const ALL_CASES: usize = 1 << 14;
-const CASES: usize = 32;
 /// The most operators, or effects, that disjunctions split one into.
 const ALTERNATIVES: usize = 8;
 /// The most branches of an assignment that are followed one by one.
 const BRANCHES: usize = 64;
 
+/// The most cases that one action is split into: many if there are few actions, and a few unless
+/// there are very many.
+fn cases(actions: usize) -> usize {
+    ((1 << 14) / actions).clamp(32, 2048).min((1 << 19) / actions).max(1)
+}
+
 impl Task<'_> {
+    /// The query as heuristics read it.
     pub fn form(&self, query: &Query, budget: &Budget) -> Result<Form, GroundError> {
         let steps = Steps::infer(self, query, &self.cone(query));
         let mut form = Form { exact: true, ..Form::default() };
@@ -30,7 +34,7 @@ impl Task<'_> {
             query,
             conditions: Conditions::new(&self.graph, &roles, &sizes),
             legal: Vec::new(),
-            limit: CASES.max(ALL_CASES / query.actions.len().max(1)).min(ALL_CASES / 8),
+            limit: cases(query.actions.len().max(1)),
             form,
         };
         lowering.run(self, budget)?;

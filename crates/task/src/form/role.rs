@@ -10,6 +10,8 @@ use crate::{Query, Task};
 
 /// The most values of a variable.
 const VALUES: u32 = 1 << 17;
+/// The most values of all the variables that have more than a few.
+const ALL_VALUES: u32 = 1 << 20;
 /// The most values of a variable that operators count with: each value costs them a case.
 const COUNTED_VALUES: u32 = 64;
 
@@ -96,12 +98,15 @@ pub fn assign(task: &Task<'_>, query: &Query, steps: &Steps, form: &mut Form) ->
     let numeric = (counted.iter().zip(&listed))
         .any(|(&counted, listed)| counted && listed.is_none_or(|l| l.size > COUNTED_VALUES));
     form.starts = vec![Vec::new(); query.starts.len()];
+    let mut room = ALL_VALUES;
     let role = |(at, listed): (usize, Option<Finite>)| {
         let cell = CellId::new(at);
-        match (query.fixed[at], listed.filter(|_| !(numeric && counted[at]))) {
+        let fits = |finite: &Finite| finite.size <= room.max(COUNTED_VALUES);
+        match (query.fixed[at], listed.filter(|finite| fits(finite) && !(numeric && counted[at]))) {
             (Some(value), _) => Role::Fixed(value),
             (None, Some(finite)) => {
                 let finite = Finite { var: VarId::new(form.sizes.len()), ..finite };
+                room = room.saturating_sub(finite.size);
                 form.sizes.push(finite.size);
                 let meaning = |value| Some((cell, finite.number(value)?));
                 form.meanings.push((0..finite.size).map(meaning).collect());

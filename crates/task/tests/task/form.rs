@@ -294,6 +294,30 @@ fn numbers_without_declared_bounds_are_packed_by_their_requirements() {
 }
 
 #[test]
+fn a_negated_recursion_is_read_from_a_lower_layer() {
+    let form = agree(&model(
+        "type Place = 1..4
+         state open[Place, Place]: bool = {(1, 2), (2, 3), (3, 1), (3, 4)}
+         def wet(p: Place) = p == 1 or any(open[q, p] and wet(q) for q in Place)
+         operator shut(a: Place, b: Place) { together { open[a, b] = False } }
+         goal (wet(3) and not wet(4)) or (wet(2) and not wet(3))",
+    ));
+    assert!(form.exact && form.layers.contains(&1));
+}
+
+#[test]
+fn a_table_of_wide_cells_does_not_list_every_value() {
+    let model = model(
+        "state x[1..400]: 0..100000 = 0
+         operator set(i: 1..400) { x[i] = 99999 }
+         goal x == 99999",
+    );
+    let (mut task, budget) = (crate::ground(&model), Budget::default());
+    let query = task.problem(&budget).unwrap();
+    assert!(task.form(&query, &budget).unwrap().bytes() < 64 << 20);
+}
+
+#[test]
 fn exclusive_atoms_become_one_variable() {
     let form = agree(&model(
         "type Place = 1..5
