@@ -301,7 +301,7 @@ impl Search<'_> {
             if fits
                 && level.checks.iter().all(|&(at, term)| row[at] == term.value(&self.values))
                 && level.filters.iter().all(|filter| filter.passes(database, &self.values))
-                && if levels.len() % 32 == 0 {
+                && if levels.len().is_multiple_of(32) {
                     polya_base::deep(|| self.extend(rule, &levels[1..], database))?
                 } else {
                     self.extend(rule, &levels[1..], database)?
