@@ -61,7 +61,11 @@ pub fn revise(entries: &mut Vec<Entry>, problem: &Problem, method: Method) {
             if entry.method == Method::LmCut { CUTS } else { entry.with_share(entry.share / 4.0) };
     }
     match method {
-        Method::Cheapest => entries.extend([BY_PLAN, BY_SUM].map(|e| e.with_share(1.0 / 16.0))),
+        Method::Cheapest => {
+            let share = blind(problem).share.max(1.0);
+            entries.iter_mut().filter(|e| e.proves() && !e.informed).for_each(|e| e.share = share);
+            entries.extend([BY_PLAN, BY_SUM].map(|entry| entry.with_share(1.0 / 16.0)));
+        }
         Method::Any => _ = entries.splice(..0, [BY_PLAN, BY_SUM, blind(problem)]),
         Method::LazyGreedy => _ = entries.splice(..0, [BY_PLAN, BY_SUM]),
         _ => {}
