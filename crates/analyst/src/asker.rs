@@ -68,7 +68,7 @@ impl<'a> Analyst<'a> {
         self.usage
     }
 
-    fn call(&mut self, request: &Request) -> Result<String, Error> {
+    fn call(&mut self, node: Node, request: &Request) -> Result<String, Error> {
         let (Usage { calls, tokens }, budget) = (self.usage, self.compiler.budget);
         if calls >= self.allowance.calls {
             return Err(Error::Spent(count(self.allowance.calls, "call")));
@@ -87,7 +87,7 @@ impl<'a> Analyst<'a> {
             tokens: tokens.saturating_add(sent).saturating_add(received),
         };
         match reply::marked(&reply.text, "CANNOT").first() {
-            Some(reason) if reply::code_blocks(&reply.text).is_empty() => {
+            Some(reason) if node.may_decline() && reply::code_blocks(&reply.text).is_empty() => {
                 Err(Error::Declined(format!("The model could not formulate this: {reason}")))
             }
             _ => Ok(reply.text),
@@ -95,7 +95,7 @@ impl<'a> Analyst<'a> {
     }
 
     pub(crate) fn prose(&mut self, node: Node, sections: &[Section<'_>]) -> Result<String, Error> {
-        self.call(&node.request(sections))
+        self.call(node, &node.request(sections))
     }
 
     /// Asks until `accept` takes the reply; or else gives its last complaint.
@@ -110,7 +110,7 @@ impl<'a> Analyst<'a> {
         let known = self.heard.iter().find(|(request, _)| *request == first);
         let mut reply = match known {
             Some((_, reply)) => reply.clone(),
-            None => self.call(&first)?,
+            None => self.call(node, &first)?,
         };
         for repairs_left in (0..=repairs).rev() {
             reply = match accept(&reply) {
@@ -121,7 +121,7 @@ impl<'a> Analyst<'a> {
                 Err(Refusal::Limit(limit)) => return Err(limit.into()),
                 Err(Refusal::Faults(faults)) if repairs_left == 0 => return Ok(Err(faults)),
                 Err(Refusal::Faults(faults)) => {
-                    self.call(&node.repair(sections, &reply, &faults))?
+                    self.call(node, &node.repair(sections, &reply, &faults))?
                 }
             };
         }

@@ -16,19 +16,10 @@ pub struct Formulation {
     pub question: Option<Question>,
     /// The weak method that suits the space.
     pub method: Option<Method>,
-    /// `None` from an analysis that reviews no answer.
-    pub reviewed: Option<Reviewed>,
-}
-
-/// The answer that a reviewer held against the text.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reviewed {
-    Plan {
-        cost: Number,
-    },
-    NoPlan,
-    /// The trial search gave no answer to review.
-    Nothing,
+    /// Of the plan that a reviewer held against the text. A longer search may find a cheaper one.
+    pub reviewed_cost: Option<Number>,
+    /// Whether the allowance ran out before the last node.
+    pub is_cut_short: bool,
 }
 
 /// Where a sentence of the text went.

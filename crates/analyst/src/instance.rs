@@ -1,6 +1,6 @@
 //! Reads only the instance, for a space that is already written.
 
-use polya_base::join_and;
+use polya_base::{Number, join_and};
 use polya_library::Entry;
 use polya_model::quoted;
 
@@ -32,12 +32,19 @@ impl Analyst<'_> {
 
         // No reviewer sees this reading, so at least each number must be accounted for.
         let mut accounted = Listing::of(&draft).numbers();
-        accounted.extend(numbers_in(&reply::marked(&reply, "UNUSED").join("\n")));
+        let quantities = |text: &str| {
+            polya_reader::sentences(text).into_iter().flat_map(|sentence| sentence.quantities)
+        };
+        let unused = reply::listed(&reply, "UNUSED").join("\n");
+        accounted.extend(
+            numbers_in(&unused).into_iter().chain(quantities(&unused).map(|one| one.number)),
+        );
+        // "Three jugs" is a type with three members.
+        accounted.extend(draft.model().types.iter().map(|ty| Number::from(ty.members.len())));
         let mut lost: Vec<String> = Vec::new();
-        for quantity in polya_reader::sentences(problem).into_iter().flat_map(|s| s.quantities) {
-            let (words, in_digits) =
-                (format!("\"{}\"", quantity.words), quantity.words.contains(char::is_numeric));
-            if in_digits && !accounted.contains(&quantity.number) && !lost.contains(&words) {
+        for quantity in quantities(problem) {
+            let words = format!("\"{}\"", quantity.words);
+            if !accounted.contains(&quantity.number.abs()) && !lost.contains(&words) {
                 lost.push(words);
             }
         }

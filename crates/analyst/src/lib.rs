@@ -18,6 +18,6 @@ mod prompt;
 mod reply;
 
 pub use asker::{Allowance, Analyst, Error, Usage};
-pub use formulation::{Formulation, Link, Question, Reviewed};
+pub use formulation::{Formulation, Link, Question};
 pub use graph::Wishes;
 pub use prompt::{NOTATION_GUIDE, analysis_prompt};

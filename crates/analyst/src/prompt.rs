@@ -92,6 +92,11 @@ impl Node {
         }
     }
 
+    /// Whether its instructions let the model give the problem up.
+    pub fn may_decline(self) -> bool {
+        self.instructions.contains("`CANNOT: `")
+    }
+
     /// The same request, with a reply that failed and the reasons.
     pub fn repair(self, sections: &[Section<'_>], reply: &str, faults: &str) -> Request {
         let first = self.request(sections);

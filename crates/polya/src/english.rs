@@ -8,6 +8,8 @@ use crate::options::{DEFAULT_CALLS, DEFAULT_TOKENS};
 use crate::report::Halt;
 use crate::{Analysis, Link, Options, Question, Report, Status, files};
 
+/// Opens each comment at the head of a formulation that records a doubt.
+const DOUBT: &str = "Doubt: ";
 const NAME_A_MODEL: &str = "With no model, polya reads only the kinds of problem in its library. To have this one \
     formulated, name a model: --model ollama:NAME, openai:NAME or anthropic:NAME; or --model manual:DIR to use any \
     chat window.";
@@ -82,11 +84,20 @@ pub(crate) fn needs_a_model() -> Halt {
 
 /// Puts a formulation into the report, and gives its file, headed by what was understood.
 fn record(formulation: Formulation, report: &mut Report) -> String {
-    let Formulation { source, understood, doubts, evidence, trace, question, method, reviewed } =
-        formulation;
+    let Formulation {
+        source,
+        understood,
+        doubts,
+        evidence,
+        trace,
+        question,
+        method,
+        reviewed_cost,
+        is_cut_short,
+    } = formulation;
     let comment = |label: &str, line: &str| format!("# {label}{}\n", line.replace('\n', " "));
     let header: String = (understood.iter().map(|line| comment("", line)))
-        .chain(doubts.iter().map(|line| comment("Doubt: ", line)))
+        .chain(doubts.iter().map(|line| comment(DOUBT, line)))
         .chain(method.map(|method| comment("A method that suits it: ", method.name())))
         .collect();
     let source = polya_base::printable(&format!("{header}\n{source}"));
@@ -99,9 +110,20 @@ fn record(formulation: Formulation, report: &mut Report) -> String {
     report.trace = trace.into_iter().map(link).collect();
     report.doubts.extend(doubts);
     report.question = question.map(|question| question.text);
-    (report.notes.method, report.notes.reviewed) = (method, reviewed);
+    (report.notes.method, report.notes.reviewed_cost) = (method, reviewed_cost);
+    if is_cut_short {
+        // The replies stay, for a run with a larger allowance.
+        report.notes.unfinished = None;
+    }
     report.space = Some(source.clone());
     source
+}
+
+/// The doubts at the head of a saved formulation, which hold whenever it is used.
+pub(crate) fn saved_doubts(name: &str, text: &str) -> impl Iterator<Item = String> {
+    let header = text.lines().map_while(|line| line.strip_prefix("# "));
+    let doubts = header.filter_map(|line| line.strip_prefix(DOUBT));
+    doubts.map(move |doubt| format!("{name} was saved with this doubt: {doubt}"))
 }
 
 /// Runs `analysis` with the model that `options` name, and reports what that cost.

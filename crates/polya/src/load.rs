@@ -109,6 +109,12 @@ impl Loaded {
             let file = sources.add(&name, text);
             Document::read(&mut sources, file, &|name, from| finder.find(name, from))
         };
+        let mut read: Vec<_> = document.outline().map(|block| block.span.file).collect();
+        read.dedup();
+        // A new formulation's own doubts are in the report already.
+        for file in read.into_iter().skip(usize::from(format == Format::English)) {
+            report.doubts.extend(english::saved_doubts(sources.name(file), sources.text(file)));
+        }
         if format == Format::English && !settings.is_empty() {
             report.doubts.push(
                 "Settings given beside the text change the problem from what is described above."

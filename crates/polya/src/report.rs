@@ -147,7 +147,8 @@ pub(crate) struct Notes {
     pub is_pddl: bool,
     /// The method that the analyst chose.
     pub method: Option<polya_search::Method>,
-    pub reviewed: Option<polya_analyst::Reviewed>,
+    /// Of the plan that its reviewer saw.
+    pub reviewed_cost: Option<polya_base::Number>,
     /// The file from which the command can resume, which goes when it has finished.
     pub unfinished: Option<PathBuf>,
 }

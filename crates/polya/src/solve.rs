@@ -1,9 +1,7 @@
 //! `polya solve`.
 
-use polya_analyst::Reviewed;
 use polya_audit::{path_to, quote, unsolvable_core};
 use polya_base::{Limit, count, join_and};
-use polya_model::Model;
 use polya_search::{Answer, Method, Solution};
 
 use crate::load::Loaded;
@@ -31,7 +29,6 @@ pub fn solve(input: &Input, options: &Options) -> Report {
             }
             _ => search(method),
         };
-        report.doubts.extend(unreviewed(report.notes.reviewed, &model, &answer));
         (report.expanded, report.method) = (expanded, Some(method.name().into()));
         let states = count(expanded, "state");
         let scope =
@@ -39,6 +36,11 @@ pub fn solve(input: &Input, options: &Options) -> Report {
         (report.status, report.message) = match answer {
             Answer::Plan { run, optimal, limit } => {
                 plan::describe(&model, &loaded.sources, &run, true, report);
+                if report.notes.reviewed_cost.is_some_and(|reviewed| run.cost < reviewed) {
+                    report
+                        .doubts
+                        .push("The reviewer saw only a dearer plan, from a shorter search.".into());
+                }
                 let optimal = optimal && !report.notes.is_cost_unproved;
                 report.optimal = Some(optimal);
                 if let Some(path) = &options.output {
@@ -122,18 +124,6 @@ pub fn solve(input: &Input, options: &Options) -> Report {
         }
         Ok(())
     })
-}
-
-/// A doubt, if the full search found what the analyst's short one had not, and so no reviewer saw.
-fn unreviewed(reviewed: Option<Reviewed>, model: &Model, answer: &Answer) -> Option<String> {
-    let is_new = match (reviewed?, answer) {
-        // The short search knows only the top level.
-        _ if model.is_hierarchical() => true,
-        (Reviewed::Plan { cost }, Answer::Plan { run, .. }) => run.cost < cost,
-        (Reviewed::Nothing, Answer::Plan { .. } | Answer::Exhausted { .. }) => true,
-        _ => false,
-    };
-    is_new.then(|| "No reviewer held this answer against the text, as it took a longer search than the analysis makes.".into())
 }
 
 fn remedy(limit: Limit, unbounded: &[String]) -> String {

@@ -1,12 +1,14 @@
 //! What the analysis knows so far. Each node is shown only the parts that it needs.
 
+use polya_audit::{Effort, compare};
 use polya_base::Limit;
+use polya_model::Model;
 use polya_search::Method;
 
 use super::tests::Test;
 use super::{Node, REVIEWS};
 use crate::draft::{Compiler, Draft, Place, Trial, if_sound};
-use crate::{Formulation, Link, Question, Reviewed};
+use crate::{Formulation, Link, Question};
 
 #[derive(Default)]
 pub struct Memory {
@@ -26,6 +28,9 @@ pub struct Memory {
     pub revisions: usize,
     /// Independent readings compared so far.
     pub readings: usize,
+    /// The reading that the person last chose, which a later revision must not undo.
+    pub chosen: Option<Model>,
+    pub is_cut_short: bool,
     pub tests: Vec<Test>,
     pub method: Option<Method>,
     /// The lines of advice that stood their audit.
@@ -84,6 +89,7 @@ impl Memory {
 
     /// Notes each check that was still to come when the allowance ran out.
     pub fn cut_short(&mut self, spent: &str, readings: usize) {
+        self.is_cut_short = true;
         let missed = REVIEWS.iter().filter(|review| !self.visited.contains(&review.0));
         let mut missed: Vec<&str> = missed.map(|review| review.1).collect();
         missed.extend(
@@ -98,16 +104,24 @@ impl Memory {
         self.doubts.extend(untried.map(|words| format!("Another reading was not tried: {words}")));
     }
 
-    pub fn conclude(self, compiler: Compiler<'_>) -> Result<Formulation, Limit> {
+    pub fn conclude(mut self, compiler: Compiler<'_>) -> Result<Formulation, Limit> {
         let mut draft = self.draft.expect("an analysis ends only with a draft");
         let Review { findings, disputes, doubts, evidence, understood, trace, passed } =
             self.review;
         let open = findings.into_iter().chain(disputes.into_iter().map(|dispute| dispute.0));
-        let reviewed = match &draft.trial {
-            Trial::Plan { run, .. } => Reviewed::Plan { cost: run.cost },
-            Trial::NoPlan => Reviewed::NoPlan,
-            Trial::Unknown => Reviewed::Nothing,
+        let reviewed_cost = match &draft.trial {
+            Trial::Plan { run, .. } => Some(run.cost),
+            Trial::NoPlan | Trial::Unknown => None,
         };
+        if let Some(chosen) = &self.chosen {
+            let comparison = compare(chosen, draft.model(), Effort::Quick, compiler.budget)?;
+            if comparison.same_answer == Some(false) || comparison.plan_holds[1] == Some(false) {
+                let was = &comparison.answers[0];
+                self.doubts.push(format!(
+                    "The reading that you chose gave {was}, but it was revised after you chose it."
+                ));
+            }
+        }
         let (blocks, lines): (Vec<_>, Vec<_>) = passed.iter().partition(|test| test.is_block());
         let lines: Vec<&str> = lines.iter().map(|test| test.text.as_str()).collect();
         let additions =
@@ -125,7 +139,8 @@ impl Memory {
             trace,
             question: self.question,
             method: self.method,
-            reviewed: Some(reviewed),
+            reviewed_cost,
+            is_cut_short: self.is_cut_short,
         })
     }
 }

@@ -22,9 +22,16 @@ pub fn alternative(
     memory.ambiguities.remove(0);
     let other = match rewrite {
         Rewrite::File(other) => *other,
-        Rewrite::Kept => return Ok(()),
-        Rewrite::Failed => {
-            memory.doubts.push(format!("Another reading could not be formulated: {words}"));
+        Rewrite::Kept | Rewrite::Failed => {
+            let settled = reply::marked(&reply, "SETTLED").pop();
+            match settled.filter(|why| !["", "no"].contains(&reply::first_clause(why).as_str())) {
+                Some(why) => {
+                    memory.evidence.push(format!("The text rules out another reading: {why}"))
+                }
+                None => {
+                    memory.doubts.push(format!("Another reading could not be formulated: {words}"))
+                }
+            }
             return Ok(());
         }
     };
@@ -34,7 +41,10 @@ pub fn alternative(
     let meanings = said("FIRST").zip(said("SECOND"));
     if comparison.same_answer == Some(true) && comparison.plan_holds[0] != Some(false) {
         let reading = meanings.map_or(words, |meanings| meanings.1);
-        memory.evidence.push(format!("The answer is the same under this other reading: {reading}"));
+        memory
+            .review
+            .evidence
+            .push(format!("The answer is the same under this other reading: {reading}"));
     } else {
         put(memory, other, &comparison, meanings, ask);
     }
@@ -71,7 +81,7 @@ pub fn independent(
         (Behaviour::Incomparable(_), None) => None,
     };
     match agreement {
-        Some(how) => memory.evidence.push(format!("Independent reading {number} {how}.")),
+        Some(how) => memory.review.evidence.push(format!("Independent reading {number} {how}.")),
         None => put(memory, other, &comparison, None, ask),
     }
     Ok(())
@@ -120,6 +130,7 @@ fn put(
                 memory.tests.clear();
                 memory.adopt(other);
             }
+            memory.chosen = Some(memory.draft().model().clone());
         }
         None => {
             let [ours, theirs] = &comparison.answers;

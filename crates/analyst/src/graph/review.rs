@@ -20,17 +20,35 @@ fn opinion(
     node: prompt::Node,
     sections: &[Section<'_>],
 ) -> Result<Option<Opinion>, Error> {
-    let accept =
-        |reply: &str| match (reply::listed(reply, "FAULT"), reply::marked(reply, "VALID").pop()) {
-            (faults, _) if !faults.is_empty() => Ok(Opinion::Faults(faults)),
-            (_, Some(remark)) => Ok(Opinion::Valid(remark)),
-            _ => Err("The reply has no line that starts with `FAULT: ` or `VALID`.".into()),
+    let accept = |reply: &str| {
+        let faults = reply::listed(reply, "FAULT");
+        if !faults.is_empty() {
+            return Ok(Opinion::Faults(faults));
+        }
+        let objects = |line: &str| {
+            ["FAULT", "INVALID"].iter().any(|word| reply::has_word(line, word))
+                && !line.to_lowercase().contains("none")
         };
+        let denies = |remark: &str| {
+            ["no", "not", "false", "not quite"].contains(&reply::first_clause(remark).as_str())
+        };
+        match reply::marked(reply, "VALID").pop() {
+            Some(remark) if !denies(&remark) && !reply.lines().any(objects) => Ok(Opinion::Valid(remark)),
+            _ => Err("Write either lines that start with `FAULT: `, or else a line that starts with `VALID`.".into()),
+        }
+    };
     Ok(analyst.formal(node, sections, OTHER_REPAIRS, accept)?.ok())
 }
 
 pub fn answer(analyst: &mut Analyst<'_>, memory: &mut Memory) -> Result<(), Error> {
-    match &memory.draft().trial {
+    let draft = memory.draft();
+    let unseen = |why: &str| format!("No reviewer held the answer against the text, as {why}.");
+    match &draft.trial {
+        // The trial search knows only the top level.
+        _ if draft.model().is_hierarchical() => {
+            memory.review.doubts.push(unseen("the space has several levels"));
+            Ok(())
+        }
         Trial::Plan { run, .. } => {
             let is_cut = run.transitions.len() > STEPS_SHOWN;
             walk(analyst, memory)?;
@@ -39,7 +57,10 @@ pub fn answer(analyst: &mut Analyst<'_>, memory: &mut Memory) -> Result<(), Erro
             Ok(())
         }
         Trial::NoPlan => core(analyst, memory),
-        Trial::Unknown => Ok(()),
+        Trial::Unknown => {
+            memory.review.doubts.push(unseen("a short search found none"));
+            Ok(())
+        }
     }
 }
 
@@ -101,7 +122,7 @@ pub fn arbitrate(analyst: &mut Analyst<'_>, memory: &mut Memory) -> Result<(), E
     let review = &mut memory.review;
     for (number, (finding, _)) in (1..).zip(review.disputes.drain(..)) {
         let ruling = reply::labelled(&reply, &format!("D{number}")).unwrap_or_default();
-        if ruling.starts_with("DEFENCE") {
+        if ruling.starts_with("DISMISSED") {
             review.evidence.push(format!("Dismissed by two other opinions. {}", finding.text));
         } else {
             review.doubts.push(finding.text);

@@ -1,6 +1,6 @@
 //! The nodes that write the space, and mend it.
 
-use polya_notation::DeclarationKind as Kind;
+use polya_notation::{DeclarationKind as Kind, print};
 
 use super::Node;
 use super::memory::Memory;
@@ -82,7 +82,8 @@ pub fn rewrite(
     let accept = |reply: &str| {
         said = reply.to_owned();
         match compiler.reply_or(reply, marker)? {
-            Some(new) if new.text.trim() != draft.text.trim() => rules_only(new).map(Some),
+            // A new comment or layout answers no finding.
+            Some(new) if print(new.model()) != print(draft.model()) => rules_only(new).map(Some),
             _ => Ok(None),
         }
     };

@@ -2,7 +2,7 @@
 //! does, and a test is kept only where the two agree.
 
 use polya_audit::{Instance, Verdict, edge_instances};
-use polya_base::Limit;
+use polya_base::{Limit, count};
 
 use super::memory::{Finding, Memory};
 use super::signature;
@@ -50,7 +50,16 @@ fn written(code: &str) -> Vec<Test> {
 fn predicted(reply: &str, problem: &str, edges: &[Instance]) -> Vec<Test> {
     let test = |edge: &Instance| {
         let said = reply::labelled(reply, &edge.name)?;
-        let said = said.split(['(', ';', '#', '—']).next()?.trim().trim_end_matches(['.', '`']);
+        let said = said.split(['(', ';', '#', '—']).next()?.replace(['*', '`'], "");
+        let said = said
+            .trim()
+            .trim_end_matches('.')
+            .replacen("Cost", "cost", 1)
+            .replace("Unsolv", "unsolv");
+        let said = ["steps", "step", "moves"]
+            .iter()
+            .fold(&*said, |said, unit| said.trim_end_matches(unit))
+            .trim();
         let sure = said.starts_with("cost ") || said == "unsolvable" || said == "solvable";
         let settings: String = edge.settings.iter().map(|line| format!("  {line}\n")).collect();
         let text = format!("test {}: {problem} {{\n{settings}  expect {said}\n}}", edge.name);
@@ -59,56 +68,56 @@ fn predicted(reply: &str, problem: &str, edges: &[Instance]) -> Vec<Test> {
     edges.iter().filter_map(test).collect()
 }
 
-/// Those of `tests` that compile against the draft, or else the first complaint.
-fn usable(compiler: Compiler<'_>, draft: &Draft, tests: &[Test]) -> Result<Vec<Test>, Refusal> {
-    let (mut kept, mut complaint) = (Vec::new(), None);
-    for test in tests {
-        match test.compile(compiler, draft) {
-            Ok(_) => kept.push(test.clone()),
-            Err(Refusal::Faults(faults)) => complaint = complaint.or(Some(faults)),
-            Err(limit) => return Err(limit),
-        }
-    }
-    if kept.len() * 2 > tests.len() {
-        return Ok(kept);
-    }
-    Err(Refusal::Faults(
-        complaint.unwrap_or("The reply has no test in a fenced code block.".into()),
-    ))
+/// The complaints about those of `tests` that do not compile against the draft.
+fn complaints(compiler: Compiler<'_>, draft: &Draft, tests: &[Test]) -> Result<Vec<String>, Limit> {
+    let complaint = |test: &Test| match test.compile(compiler, draft) {
+        Ok(_) => None,
+        Err(Refusal::Faults(faults)) => Some(Ok(faults)),
+        Err(Refusal::Limit(limit)) => Some(Err(limit)),
+    };
+    tests.iter().filter_map(complaint).collect()
 }
 
-/// Runs the tests, after asking for some if those of an earlier draft no longer fit.
+/// Runs the tests, after asking for some if those of an earlier draft no longer all fit.
 pub fn test(analyst: &mut Analyst<'_>, memory: &mut Memory) -> Result<(), Error> {
     let (compiler, draft) = (analyst.compiler, memory.draft());
-    let tests = match usable(compiler, draft, &memory.tests) {
-        Ok(tests) => tests,
-        Err(Refusal::Limit(limit)) => return Err(limit.into()),
-        Err(Refusal::Faults(_)) => {
-            let mut edges = edge_instances(draft.subject(), compiler.budget)?;
-            edges.retain(|edge| edge.settings.concat().len() <= EDGE_BYTES);
-            let listed = |edge: &Instance| format!("{}: {}\n", edge.name, edge.settings.join("; "));
-            let sections = [
-                ("problem", memory.problem.as_str()),
-                ("signature", &signature::without_rules(draft)),
-                ("edge_cases", &edges.iter().map(listed).collect::<String>()),
-            ];
-            let accept = |reply: &str| {
-                let mut tests = written(&reply::code_blocks(reply).concat());
-                tests.extend(predicted(reply, &draft.model().problem, &edges));
-                usable(compiler, draft, &tests)
-            };
-            analyst.formal(prompt::TESTS, &sections, OTHER_REPAIRS, accept)?.unwrap_or_default()
-        }
-    };
-    memory.tests = tests;
+    if memory.tests.is_empty() || !complaints(compiler, draft, &memory.tests)?.is_empty() {
+        let mut edges = edge_instances(draft.subject(), compiler.budget)?;
+        edges.retain(|edge| edge.settings.concat().len() <= EDGE_BYTES);
+        let listed = |edge: &Instance| format!("{}: {}\n", edge.name, edge.settings.join("; "));
+        let sections = [
+            ("problem", memory.problem.as_str()),
+            ("signature", &signature::without_rules(draft)),
+            ("edge_cases", &edges.iter().map(listed).collect::<String>()),
+        ];
+        let mut tests = Vec::new();
+        let accept = |reply: &str| {
+            tests = written(&reply::code_blocks(reply).concat());
+            tests.extend(predicted(reply, &draft.model().problem, &edges));
+            match complaints(compiler, draft, &tests)?.join("\n\n") {
+                _ if tests.is_empty() => {
+                    Err("The reply has no test in a fenced code block.".into())
+                }
+                faults if faults.is_empty() => Ok(()),
+                faults => Err(Refusal::Faults(faults)),
+            }
+        };
+        // A test that still does not compile becomes a doubt when it is run.
+        let _ = analyst.formal(prompt::TESTS, &sections, OTHER_REPAIRS, accept)?;
+        memory.tests = tests;
+    }
     Ok(run(compiler, memory)?)
 }
 
 fn run(compiler: Compiler<'_>, memory: &mut Memory) -> Result<(), Limit> {
     let (draft, mut passed, mut findings) = (memory.draft(), Vec::new(), Vec::new());
     let exhibit = format!("The names that the tests use:\n{}", signature::without_rules(draft));
+    let mut unusable = 0;
     for test in &memory.tests {
-        let Some(tested) = if_sound(test.compile(compiler, draft))? else { continue };
+        let Some(tested) = if_sound(test.compile(compiler, draft))? else {
+            unusable += 1;
+            continue;
+        };
         let verdicts = compiler.expects(&tested)?;
         let failure = verdicts.iter().find_map(|(_, verdict)| match verdict {
             Verdict::Failed(diagnostic) | Verdict::Error(diagnostic) => Some(&diagnostic.message),
@@ -130,6 +139,10 @@ fn run(compiler: Compiler<'_>, memory: &mut Memory) -> Result<(), Limit> {
         review
             .doubts
             .push("The formulation is untested: no test of the model's could be run.".into());
+    } else if unusable > 0 {
+        review
+            .doubts
+            .push(format!("{} of the reviewer's could not be run.", count(unusable, "test")));
     }
     review.findings.extend(findings);
     review.passed = passed;

@@ -7,7 +7,7 @@ use polya_audit::{ProbeKind, Strength, clauses, probe, quote};
 use polya_base::{Limit, Number, join_and};
 use polya_reader::{Quantity, Sentence};
 
-use super::bounds;
+use super::bounds::{Widening, widen};
 use super::memory::{Finding, Memory, Review};
 use crate::asker::OTHER_REPAIRS;
 use crate::draft::{Compiler, Draft, Refusal};
@@ -30,6 +30,8 @@ struct Items<'a> {
     sentences: Vec<Sentence>,
     /// With the index of its sentence.
     quantities: Vec<(usize, Quantity)>,
+    /// The numbers of the text, with 0 and 1.
+    stated: Vec<Number>,
     rules: Vec<Claim>,
     numbers: Vec<Claim>,
     evidence: Vec<String>,
@@ -72,8 +74,8 @@ impl<'a> Items<'a> {
         for (index, sentence) in sentences.iter().enumerate() {
             quantities.extend(sentence.quantities.iter().map(|quantity| (index, quantity.clone())));
         }
-        let mut known: Vec<Number> = quantities.iter().map(|one| one.1.number.abs()).collect();
-        known.extend(numbers_in(problem).into_iter().chain([Number::ZERO, Number::ONE]));
+        let mut stated: Vec<Number> = quantities.iter().map(|one| one.1.number.abs()).collect();
+        stated.extend(numbers_in(problem).into_iter().chain([Number::ZERO, Number::ONE]));
         if quantities.len() > QUANTITIES {
             let written = listing.numbers();
             quantities.retain(|(_, quantity)| !written.contains(&quantity.number.abs()));
@@ -81,7 +83,7 @@ impl<'a> Items<'a> {
         let mut numbers = Vec::new();
         for (line, text) in (1..).zip(&listing.lines).filter(|row| row.1.span.file == draft.file) {
             let mut new: Vec<Number> = text.literals().into_iter().map(|found| found.1).collect();
-            new.retain(|number| !known.contains(number));
+            new.retain(|number| !stated.contains(number));
             new.sort();
             new.dedup();
             if !new.is_empty() {
@@ -105,7 +107,7 @@ impl<'a> Items<'a> {
             .filter(|one| one.strength == Strength::Suspicious && one.kind != ProbeKind::NoPlan);
         let evidence = evidence.map(|one| one.diagnostic.message).collect();
         let (rules, sample) = (rules.collect(), probes.sample);
-        Ok(Items { listing, sentences, quantities, rules, numbers, evidence, sample })
+        Ok(Items { listing, sentences, quantities, stated, rules, numbers, evidence, sample })
     }
 
     fn text(&self) -> String {
@@ -128,10 +130,19 @@ impl<'a> Items<'a> {
         let (mut faults, mut missing) = (Vec::new(), Vec::new());
         // `holds` says whether a verdict other than WRONG accounts for the item.
         let mut judge = |label: String, what: String, holds: &mut dyn FnMut(&str) -> bool| {
-            let verdict = reply::labelled(reply, &label).unwrap_or_default();
-            match after(&verdict, "WRONG") {
-                Some(how) => faults.push(format!("A reviewer objects to {what}: {how}")),
-                None if holds(&verdict) => {}
+            let verdicts = reply::verdicts(reply, &label);
+            let objects = |verdict: &&String| {
+                reply::has_word(verdict, "WRONG") || verdict.to_lowercase().starts_with("wrong")
+            };
+            match verdicts.iter().find(objects) {
+                Some(verdict) => {
+                    let how = verdict.split_once("WRONG").map_or(verdict.as_str(), |parts| parts.1);
+                    faults.push(format!(
+                        "A reviewer objects to {what}: {}",
+                        after(how, "").unwrap_or(how)
+                    ));
+                }
+                None if holds(verdicts.last().map_or("", String::as_str)) => {}
                 None => missing.push((label, what)),
             }
         };
@@ -228,7 +239,7 @@ pub fn trace(analyst: &mut Analyst<'_>, memory: &mut Memory) -> Result<(), Error
     // Whatever is still missing after the repairs is in `last`, and becomes a doubt.
     let _ = analyst.formal(prompt::TRACE, &sections, OTHER_REPAIRS, accept)?;
     let Account { faults, missing, bounds, links, understood } = last;
-    let widened = bounds::widen(compiler, draft, &items.listing, bounds)?;
+    let widened = widen(compiler, draft, &items.listing, bounds, &items.stated)?;
 
     let Review { findings, doubts, evidence, .. } = &mut memory.review;
     findings.extend(faults.into_iter().map(Finding::firm));
@@ -237,9 +248,9 @@ pub fn trace(analyst: &mut Analyst<'_>, memory: &mut Memory) -> Result<(), Error
         doubts.push(format!("The reviewer did not account for {items}."));
     }
     match widened {
-        Some(Ok(harmless)) => evidence.push(harmless),
-        Some(Err(fault)) => findings.push(Finding::firm(fault)),
-        None => {}
+        Widening::Harmless(harmless) => evidence.push(harmless),
+        Widening::Suspect(fault) => findings.push(Finding::firm(fault)),
+        Widening::Needless => {}
     }
     (memory.review.trace, memory.review.understood) = (links, understood);
     Ok(())

@@ -32,8 +32,10 @@ pub fn eval(input: &Input, options: &Options) -> Report {
         {
             return Err(english::needs_a_model());
         }
-        let method =
-            format!("{:?}", (options.analysis, options.model(), options.readings, &options.using));
+        let limits =
+            (options.max_calls, options.max_tokens, options.time_limit, options.memory_limit);
+        let method = (options.analysis, options.model(), options.readings, &options.using, limits);
+        let method = format!("{method:?}");
         let cached = options.resume.as_ref().filter(|_| options.output.is_none());
         report.notes.unfinished = cached
             .map(|folder| folder.join(format!("{}.eval.jsonl", files::digest(&[&method, &text]))));

@@ -92,3 +92,15 @@ fn a_capable_models_recorded_replies_give_the_known_answers() {
     let all = &report["scores"][3];
     assert_eq!((&all["right"], &all["right_with_doubt"]), (&json!(28), &json!(0)), "{report:#}");
 }
+
+#[test]
+fn its_recorded_reviews_mend_every_seeded_fault() {
+    let path = |name: &str| in_repository(&format!("benches/analyst/{name}"));
+    let problems = std::fs::read_to_string(path("problems.jsonl")).unwrap();
+    let seeded: Vec<&str> = problems.lines().filter(|line| !line.contains("paper-")).collect();
+    let model = format!("replay:{}", path("seeded").display());
+    let report = Folder::with(&[("set.jsonl", &seeded.join("\n"))])
+        .json(&["eval", "set.jsonl", "--model", &model], "ok");
+    let all = &report["scores"][2];
+    assert_eq!((&all["right"], &all["median_calls"]), (&json!(22), &json!(9)), "{report:#}");
+}

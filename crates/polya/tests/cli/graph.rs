@@ -136,12 +136,42 @@ fn an_invented_bound_is_a_doubt_only_if_widening_it_changes_the_answer() {
 }
 
 #[test]
+fn a_bound_is_followed_from_its_rule_to_its_given() {
+    let file = "```\nproblem p {\n  given top: int = 7\n  state n: int = 1
+  operator double() { require n * 2 <= top; n *= 2 }\n  operator less() { require n > 5; n -= 5 }
+  goal n == 3\n}\n```";
+    let traced = format!("{TRACED}\nR1: BOUND");
+    let tests = ("tests", "```\nexpect legal double()\n```");
+    let folder =
+        scripted(&[("operators", file), ("trace", &traced), ("revise", "UNCHANGED"), tests]);
+    mentions(&folder.asking(&SOLVE, "unsolvable")["doubts"], "from no plan to a plan costing 4");
+}
+
+#[test]
+fn no_objection_is_lost_to_its_form_or_to_a_cosmetic_revision() {
+    let (late, cosmetic) =
+        (format!("S2: 5, but WRONG so\n{TRACED}"), GOOD.replace("}\n```", "} # mended\n```"));
+    let (denied, misspelt) =
+        ("VALID: No. It stops early.", "```\nexpect legal up()\nexpect legal upp()\n```");
+    for replies in [
+        [("trace", late.as_str()), ("revise", &cosmetic)],
+        [("walk", "1. Fault: too soon\nVALID"), ("revise", "UNCHANGED")],
+        [("walk", denied), ("walk-repair", denied)],
+        [("tests", misspelt), ("tests-repair", misspelt)],
+        [("knowns", "**Ambiguous:**\n- ones"), ("alternative", GOOD)],
+    ] {
+        let report = scripted(&replies).asking(&SOLVE, "solved");
+        assert_eq!(report["doubts"].as_array().unwrap().len(), 1, "{report:#}");
+    }
+}
+
+#[test]
 fn a_dispute_is_a_doubt_unless_an_arbiter_dismisses_it() {
     for objection in [
         ("walk", "FAULT: step 2 is too soon"),
         ("tests", "```\nexpect illegal up()\nexpect legal up()\n```"),
     ] {
-        for (ruling, doubts) in [("D1: DEFENCE so", 0), ("D1: UNCLEAR so", 1), ("Hm.", 1)] {
+        for (ruling, doubts) in [("D1: DISMISSED so", 0), ("D1: UNCLEAR so", 1), ("Hm.", 1)] {
             let folder = scripted(&[
                 objection,
                 ("revise", "UNCHANGED\nF1: it is allowed"),
@@ -212,7 +242,8 @@ fn readings_that_behave_alike_raise_no_doubt() {
 fn only_advice_and_tests_that_stand_are_saved() {
     let advice = "```\navoid empty\navoid pour(a, b) then pour(b, a)\n```";
     let nearer = "METHOD: a-star\n```\nestimate min(abs(held[j] - target) for j in Jug)\n```";
-    let tests = "```\nexpect legal fill(small)\nexpect legal nonsense()\ntest easy: four {\n  target = 5\n  expect cost 1\n}\n```";
+    let tests =
+        "```\nexpect legal fill(small)\ntest easy: four {\n  target = 5\n  expect cost 1\n}\n```";
     let folder = scripted(&[
         ("operators", ONE_JUG),
         ("tests", tests),
@@ -225,10 +256,7 @@ fn only_advice_and_tests_that_stand_are_saved() {
         space.contains("avoid pour(a, b) then pour(b, a)") && space.contains("test easy"),
         "{space}"
     );
-    assert!(
-        !["avoid empty", "estimate", "nonsense"].iter().any(|word| space.contains(word)),
-        "{space}"
-    );
+    assert!(!["avoid empty", "estimate"].iter().any(|word| space.contains(word)), "{space}");
     assert_eq!(folder.json(&["check", "out.space"], "ok")["tests"].as_array().unwrap().len(), 2);
     assert_eq!(folder.json(&["solve", "out.space"], "solved")["cost"], 4);
 }

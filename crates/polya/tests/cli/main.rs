@@ -27,7 +27,8 @@ problem film: jugs {
 }
 "#;
 
-pub const ENDLESS: &str = "space up { state n: int = 0; operator go() { n += 2 }; goal n == 7 }";
+pub const ENDLESS: &str =
+    "space up { state n: int = 0; operator go(by: [-2, 2]) { n += by }; goal n == 7 }";
 
 pub fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)

@@ -31,6 +31,18 @@ fn a_saved_space_serves_another_text_in_one_call() {
 }
 
 #[test]
+fn a_doubt_stays_with_the_saved_space() {
+    let folder = scripted(&[("walk", "FAULT: too soon"), ("revise", "UNCHANGED")]);
+    folder.asking(&["formulate", TEXT, "--save", "-o", "out.space"], "ok");
+    mentions(&folder.json(&["solve", "out.space"], "solved")["doubts"], "too soon");
+    folder.write(
+        "model.jsonl",
+        transcript(&[("instance", "```\nproblem q: count { last = 3 }\n```")]),
+    );
+    mentions(&folder.asking(&["solve", TEXT, "--using", "count"], "solved")["doubts"], "too soon");
+}
+
+#[test]
 fn a_file_may_have_the_name_of_the_space_that_it_uses() {
     Folder::with(&[("jugs.space", crate::JUGS)]).json(&["solve", "jugs.space"], "solved");
 }
