@@ -194,15 +194,15 @@ impl Agent {
     }
 
     /// Brings working memory in line with the preferences, and the agenda in line with that.
-    #[inline]
-    pub(crate) fn commit(&mut self) {
+    #[inline(always)] pub(crate) fn commit(&mut self) {
         if !self.memory.is_settled() {
             self.resolve();
         }
         self.sort_matches();
     }
 
-    fn resolve(&mut self) {
+    #[inline(never)]
+fn resolve(&mut self) {
         loop {
             while let Some(change) = self.memory.next_change() {
                 match change {

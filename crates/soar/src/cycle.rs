@@ -174,8 +174,7 @@ impl Agent {
     }
 
     /// The highest state from `level` down that has work.
-    #[inline]
-    fn first_active(&mut self, level: u16, applying: bool) -> Option<u16> {
+    #[inline(always)] fn first_active(&mut self, level: u16, applying: bool) -> Option<u16> {
         let end = self.stack.depth() + 1;
         (level..end).find(|&level| {
             !self.stack[level].agenda.is_empty()

@@ -37,13 +37,8 @@ struct Firing<'a> {
 impl Agent {
     /// Fires the state's matches of one support, except those that would change a state at `barrier`
     /// or above. Returns whether there were any.
-    pub(crate) fn fire_all(
-        &mut self,
-        level: u16,
-        persistent: bool,
-        barrier: u16,
-        host: &mut dyn Host,
-    ) -> bool {
+    #[inline(never)]
+pub(crate) fn fire_all(&mut self, level: u16, persistent: bool, barrier: u16, host: &mut dyn Host) -> bool {
         if !self.has_matches(level, persistent) {
             return false;
         }

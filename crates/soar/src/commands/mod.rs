@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 use crate::agent::Agent;
 use crate::host::Host;
 use crate::limits;
-use crate::stop::Stop;
+use crate::stop::{Overrun, Stop};
 use crate::syntax::{Fault, Script, Word};
 use arguments::Arguments;
 
@@ -25,6 +25,8 @@ pub struct Error {
     /// At least one.
     pub diagnostics: Vec<Diagnostic>,
     pub sources: Sources,
+    /// Set if the budget ran out.
+    pub limit: Option<polya_base::Limit>,
 }
 
 impl fmt::Display for Error {
@@ -160,12 +162,19 @@ impl Session<'_> {
     fn command(&mut self, words: Vec<Word>) -> Done {
         let mut arguments = Arguments::new(words);
         if let Err(limit) = self.agent.budget.check() {
-            self.abandoned = true;
-            return Err(arguments.fault(limit));
+            return Err(self.overrun(Stop::Overrun(limit.into()), &arguments));
         }
         aliases::expand(&mut arguments, &self.agent.shell.aliases);
         let handler = arguments.choice("a command", COMMANDS)?;
         handler(self, &mut arguments)
+    }
+
+    fn overrun(&mut self, stop: Stop, arguments: &Arguments) -> Fault {
+        self.abandoned = true;
+        if let Stop::Overrun(Overrun::Budget(limit)) = stop {
+            self.error.limit = Some(limit);
+        }
+        arguments.fault(stop)
     }
 
     fn say(&mut self, line: impl fmt::Display) -> Done {
@@ -282,7 +291,7 @@ impl Session<'_> {
         };
         match self.agent.run(length, self.host) {
             Stop::Finished => Ok(()),
-            stop @ Stop::Overrun(_) => Err(arguments.fault(stop)),
+            stop @ Stop::Overrun(_) => Err(self.overrun(stop, arguments)),
             stop => self.say(format_args!("Stopped: {stop}.")),
         }
     }

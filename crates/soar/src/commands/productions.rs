@@ -54,7 +54,10 @@ impl Session<'_> {
             },
         )?;
         for rule in rules {
-            self.agent.budget.check().map_err(|limit| arguments.fault(limit))?;
+            self.agent
+                .budget
+                .check()
+                .map_err(|limit| self.overrun(Stop::Overrun(limit.into()), arguments))?;
             self.add(&rule, |_| range.clone())?;
             self.warnings.truncate(3);
         }

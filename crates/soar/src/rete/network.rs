@@ -4,10 +4,11 @@ use std::cell::Cell;
 
 use rustc_hash::FxHashMap;
 
-use super::compile::{Lookup, Source, Step};
+use super::compile::{Check, Lookup, Source, Step};
 use super::tokens::Tokens;
 use super::{JoinId, NodeId, TokenId};
 use crate::arena::{Arena, Handle, Table};
+use crate::rule::Relation;
 use crate::symbols::{ConstantId, Symbols, Value};
 
 #[derive(Default)]
@@ -33,7 +34,16 @@ pub struct Branch {
     /// The constant that it asks for, or none.
     pub value: Value,
     pub node: NodeId,
-    pub has_checks: bool,
+    /// Its checks in brief, so that the commonest need no look at the node.
+ pub filter: Filter,
+}
+
+#[derive(Clone, Copy)]
+pub enum Filter {
+ None,
+ /// The value must be that of the token so many levels up.
+ SameValue(u16),
+ Other,
 }
 
 /// All the children of one node that read the same bucket.
@@ -54,12 +64,11 @@ impl Default for Join {
 
 impl Join {
     /// The branches that an element with this value can take.
-    #[inline]
-    pub fn branches(&self, value: Value) -> [&[Branch]; 2] {
+    #[inline(always)] pub fn branches(&self, value: Value) -> [&[Branch]; 2] {
         let (any, constant) = self.branches.split_at(self.any_value as usize);
         let first = match constant {
             [] => return [any, constant],
-            [only] => usize::from(only.value != value),
+            [only] => return [any, if only.value == value { constant } else { &[] }],
             _ => constant.partition_point(|branch| branch.value < value),
         };
         let count = constant[first..].iter().take_while(|branch| branch.value == value).count();
@@ -182,7 +191,11 @@ impl Network {
             tokens.fill_gate(self, parent, node, symbols);
             return node;
         };
-        let branch = Branch { value, node, has_checks: !checks.is_empty() };
+        let filter = match checks[..] {
+ [] => Filter::None,
+ [Check::Compare(2, Relation::Equal, Source::Token { up, field: 2 })] => Filter::SameValue(up),
+ _ => Filter::Other, };
+ let branch = Branch { value, node, filter };
         let join = *self
             .shared
             .entry((parent, lookup))

@@ -77,7 +77,7 @@ impl World {
             *bound += usize::from(new && *bound < VARS);
             Term::Var(Var::new(if new { *bound - 1 } else { random.usize(..known) }))
         };
-        let unconnected = self.random.u8(..25) == 0;
+        let unconnected = known > 1 && self.random.u8(..15) == 0;
         let id = var(&mut self.random, unconnected);
         let attr = match self.random.u8(..12) {
             kind @ 0..2 => var(&mut self.random, kind == 0),

@@ -7,7 +7,7 @@ use polya_base::Budget;
 
 use super::buckets::{ANY, Buckets, PROPOSED, key};
 use super::compile::{Check, Lookup, Source, Step};
-use super::network::{Branch, Network};
+use super::network::{Branch, Filter, Network};
 use super::{BucketId, Element, JoinId, Lost, Match, NodeId, TokenId, WaiterId};
 use crate::arena::{Arena, Handle, Links, Lists, Table};
 use crate::limits;
@@ -35,8 +35,8 @@ pub enum Role {
 struct Token {
     parent: TokenId,
     wme: WmeId,
-    node: NodeId,
-    children: TokenId,
+ /// The value of the element, which is where nearly every variable is bound.
+ value: Value, node: NodeId, children: TokenId,
     siblings: Links<TokenId>,
     of_wme: Links<TokenId>,
     of_node: Links<TokenId>,
@@ -131,16 +131,17 @@ impl Tokens {
             .fold(start, |hash, wme| crate::rule::mix(hash, self.element(wme).timetag))
     }
 
-    #[inline]
-    fn ancestor(&self, token: TokenId, up: u16) -> TokenId {
+    #[inline(always)]
+fn ancestor(&self, token: TokenId, up: u16) -> TokenId {
         (0..u32::from(up)).fold(token, |token, _| self.tokens[token].parent)
     }
 
-    #[inline]
-    fn read(&self, source: Source, token: TokenId, own: WmeId) -> Value {
+    #[inline(always)]
+fn read(&self, source: Source, token: TokenId, own: WmeId) -> Value {
         let (wme, field) = match source {
             Source::Const(value) => return value,
-            Source::Token { up, field } => (self.tokens[self.ancestor(token, up)].wme, field),
+            Source::Token { up, field: 2 } => return self.tokens[self.ancestor(token, up)].value,
+ Source::Token { up, field } => (self.tokens[self.ancestor(token, up)].wme, field),
             Source::Own(field) => (own, field),
         };
         self.element(wme).fields[usize::from(field)]
@@ -177,12 +178,7 @@ impl Tokens {
             level = entry.element.level;
         }
         let role = Role::Plain;
-        let token = self.tokens.insert(Token {
-            parent,
-            wme,
-            node,
-            role,
-            level,
+        let token = self.tokens.insert(Token { parent, wme, value: entry.element.fields[VALUE], node, role, level,
             tests_operator,
             ..Token::default()
         });
@@ -217,8 +213,8 @@ impl Tokens {
         token
     }
 
-    #[inline]
-    fn try_branch(
+    #[inline(always)]
+fn try_branch(
         &mut self,
         network: &Network,
         branch: &Branch,
@@ -226,14 +222,17 @@ impl Tokens {
         wme: WmeId,
         symbols: &Symbols,
     ) {
-        if !branch.has_checks || self.passes(&network.nodes[branch.node].step, token, wme, symbols)
-        {
+        let passes = match branch.filter {
+ Filter::None => true,
+ Filter::SameValue(up) => self.element(wme).fields[VALUE] == self.tokens[self.ancestor(token, up)].value,
+ Filter::Other => self.passes(&network.nodes[branch.node].step, token, wme, symbols), };
+ if passes {
             self.spawn(network, token, branch.node, wme);
         }
     }
 
-    #[inline]
-    fn join(
+    #[inline(always)]
+fn join(
         &mut self,
         network: &Network,
         join: JoinId,
@@ -250,15 +249,16 @@ impl Tokens {
         }
     }
 
-    #[inline]
-    fn bucket(&mut self, id: Id, key: Value) -> BucketId {
+    #[inline(always)]
+fn bucket(&mut self, id: Id, key: Value) -> BucketId {
         if self.buckets.unfiled(id).is_some() {
             self.file_all(id);
         }
         self.buckets.find(id, key)
     }
 
-    fn file_all(&mut self, id: Id) {
+    #[inline(never)]
+fn file_all(&mut self, id: Id) {
         let mut wme = self.buckets.open(id);
         while wme.is_some() {
             let next = self.entries[wme].in_bucket.next;
@@ -267,8 +267,8 @@ impl Tokens {
         }
     }
 
-    #[inline]
-    fn file(&mut self, id: Id, wme: WmeId) -> BucketId {
+    #[inline(always)]
+fn file(&mut self, id: Id, wme: WmeId) -> BucketId {
         let bucket = self.buckets.find(id, key(self.element(wme)));
         self.entries[wme].bucket = bucket;
         let head = std::mem::replace(&mut self.buckets.all[bucket].elements, wme);
@@ -424,8 +424,8 @@ impl Tokens {
     }
 
     /// The bucket that `lookup` names for `token`; none if the identifier is a constant.
-    #[inline]
-    fn locate(&mut self, lookup: Lookup, token: TokenId) -> Option<(Id, Value, BucketId)> {
+    #[inline(always)]
+fn locate(&mut self, lookup: Lookup, token: TokenId) -> Option<(Id, Value, BucketId)> {
         let id = match lookup.id {
             Some(source) => self.read(source, token, WmeId::default()).id()?,
             None => {

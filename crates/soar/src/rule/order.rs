@@ -27,7 +27,9 @@ enum Class {
     /// Starts from no known identifier.
     Root,
     Unconnected,
-    NotReady,
+ /// Its identifier is not bound yet, and may never be if it lies on a cycle.
+ Adrift,
+ NotReady,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -194,8 +196,7 @@ impl Orderer<'_> {
         if !self.is_bound(id) {
             return match id.var() {
                 Some(_) if pattern.state => Class::Root,
-                Some(var) if scope.roots.contains(&var) => Class::Unconnected,
-                _ => Class::NotReady,
+                Some(var) if scope.roots.contains(&var) => Class::Unconnected, _ => Class::Adrift,
             };
         }
         let values = match attr {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::normal::unordered_actions;
-use super::{Body, Condition, Expr, Fanouts, Preference, Term, Var};
+use super::{Action, Body, Condition, Expr, Fanouts, Make, Preference, Term, Var};
 use crate::arena::{Arena, handles};
 use crate::rete::NodeId;
 use crate::symbols::known;
@@ -160,10 +160,16 @@ impl Rules {
             other.body.conditions == body.conditions
                 && other.body.actions.len() == body.actions.len()
                 && (other.flags.kind == Kind::Template) == (kind == Kind::Template)
-                && (other.body.actions == body.actions
+                && (other.body.actions == body.actions || differ_only_in_value(&other.body, body)
                     || learned && unordered_actions(&other.body) == unordered_actions(body))
         })
     }
+}
+
+/// Two rules that learning could tune to the same value count as one.
+fn differ_only_in_value(a: &Body, b: &Body) -> bool {
+ let ([Action::Make(a)], [Action::Make(b)]) = (&a.actions[..], &b.actions[..]) else { return false };
+ a.preference == Preference::Numeric && *a == Make { referent: a.referent.clone(), ..b.clone() } && [a, b].iter().all(|make| matches!(make.referent, Some(Expr::Term(Term::Const(_)))))
 }
 
 impl std::ops::Index<RuleId> for Rules {

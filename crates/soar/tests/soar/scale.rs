@@ -1,0 +1,46 @@
+//! Costs that must not grow, measured in counts.
+
+use crate::{load, run};
+
+const COUNTER: &str = "
+    sp {start (state <s> ^superstate nil -^count) --> (<s> ^operator.name start)}
+    sp {apply*start (state <s> ^operator.name start) --> (<s> ^count 0 ^label none)}
+    sp {propose (state <s> ^superstate nil ^count <n>) --> (<s> ^operator <o>) (<o> ^name step ^from <n>)}
+    sp {work (state <s> ^superstate.operator.from <n>) --> (<s> ^next (+ <n> 1))}
+    sp {return (state <s> ^next <m> ^superstate <ss>) (<ss> ^count <n> ^label <l>)
+        --> (<ss> ^count <n> - <m> ^label <l> - (concat label- <m>))}\n";
+
+#[test]
+fn matching_does_not_slow_as_chunks_pile_up() {
+    let mut agent = load(&format!("{COUNTER}chunk always"));
+    let mut effort = |decisions| {
+        let before = agent.stats().match_effort;
+        run(&mut agent, decisions);
+        agent.stats().match_effort - before
+    };
+    let [_, early, _, late] = [100, 200, 6000, 200].map(&mut effort);
+    assert!(agent.stats().chunks > 3000);
+    assert!(late <= early + early / 10, "{early} then {late}");
+}
+
+#[test]
+fn rules_on_absent_attributes_cost_nothing() {
+    let effort = |idle: usize| {
+        let rules = (0..idle)
+            .map(|n| format!("sp {{idle*{n} (state <s> ^attribute-{n} <x>) --> (halt)}}\n"));
+        let mut agent = load(&(rules.collect::<String>() + COUNTER));
+        run(&mut agent, 200);
+        agent.stats().match_effort
+    };
+    assert_eq!(effort(10), effort(1000));
+}
+
+#[test]
+fn memory_stays_flat_without_learning() {
+    let mut agent = load(COUNTER);
+    for _ in 0..40 {
+        run(&mut agent, 1000);
+        assert!(agent.stats().records < 10_000, "{:?}", agent.stats());
+    }
+    assert!(crate::ask(&mut agent, "print s1").contains("^label label-19999"));
+}
