@@ -29,14 +29,15 @@ pub struct Expected {
 
 impl Agent {
     /// Finishes matching, and files what it found and lost.
-    #[inline(always)] pub(crate) fn sort_matches(&mut self) {
+    #[inline(always)]
+    pub(crate) fn sort_matches(&mut self) {
         if !self.rete.is_quiet() {
             self.sort_news();
         }
     }
 
     #[inline(never)]
-fn sort_news(&mut self) {
+    fn sort_news(&mut self) {
         if let Err(overrun) = self.rete.settle(&self.symbols, &self.budget) {
             self.request_stop(Stop::Overrun(overrun));
         }

@@ -7,7 +7,7 @@ use crate::agenda::Inbox;
 use crate::arena::Handle;
 use crate::commands::Shell;
 use crate::cycle::Cycle;
-use crate::decide::{Decider, Stack, dependencies};
+use crate::decide::{Decider, Stack, Tuning, dependencies};
 use crate::fire::Firer;
 use crate::host::Host;
 use crate::learn::Learner;
@@ -15,6 +15,7 @@ use crate::link::Link;
 use crate::memory::{Change, InstId, Memory, Pref, PrefId, Wme, WmeId};
 use crate::rete::Rete;
 use crate::rule::{Kind, Rule, RuleId, Rules, VALUE};
+use crate::semantic::Semantic;
 use crate::settings::Settings;
 use crate::stop::Stop;
 use crate::symbols::{Id, Symbols, known};
@@ -43,6 +44,7 @@ pub struct Agent {
     pub(crate) rules: Rules,
     pub(crate) settings: Settings,
     pub(crate) shell: Shell,
+    pub(crate) semantic: Semantic,
     pub(crate) decider: Decider,
     pub(crate) budget: Budget,
     /// How often `soar init` has run. It replaces every part below.
@@ -66,13 +68,14 @@ pub struct Agent {
 impl Agent {
     /// An agent with no rules, and the seed 1. `budget` bounds all that it does.
     pub fn new(budget: Budget) -> Self {
-        let (symbols, rules, settings, shell, decider, epoch) = Default::default();
+        let (symbols, rules, settings, shell, semantic, decider, epoch) = Default::default();
         let (memory, rete, stack, inbox, firer, learner, cycle, links, warned) = Default::default();
         let mut agent = Self {
             symbols,
             rules,
             settings,
             shell,
+            semantic,
             decider,
             budget,
             epoch,
@@ -103,6 +106,8 @@ impl Agent {
 
     /// `soar init`: keeps the rules and settings, and builds all else anew.
     pub(crate) fn init(&mut self) {
+        self.stack.truncate(1, &mut self.memory);
+        self.pay_ended();
         self.epoch += 1;
         (self.memory, self.rete, self.stack, self.inbox) = Default::default();
         (self.firer, self.learner, self.cycle, self.warned) = Default::default();
@@ -165,7 +170,9 @@ impl Agent {
     }
 
     /// Its matches reach the agenda at the next [`sort_matches`](Self::sort_matches).
-    pub(crate) fn add_rule(&mut self, rule: Rule) -> RuleId {
+    pub(crate) fn add_rule(&mut self, mut rule: Rule) -> RuleId {
+        let value = rule.initial_value().and_then(|value| self.symbols.as_float(value));
+        rule.tuning = value.map(|future| Tuning { future, ..Tuning::default() });
         rule.body.each_constant(|value| _ = self.symbols.pin(value));
         let id = self.rules.insert(rule);
         self.rules[id].node =
@@ -194,7 +201,8 @@ impl Agent {
     }
 
     /// Brings working memory in line with the preferences, and the agenda in line with that.
-    #[inline(always)] pub(crate) fn commit(&mut self) {
+    #[inline(always)]
+    pub(crate) fn commit(&mut self) {
         if !self.memory.is_settled() {
             self.resolve();
         }
@@ -202,8 +210,9 @@ impl Agent {
     }
 
     #[inline(never)]
-fn resolve(&mut self) {
+    fn resolve(&mut self) {
         loop {
+            self.pay_ended();
             while let Some(change) = self.memory.next_change() {
                 match change {
                     Change::Added(wme) => self.added(wme),
@@ -218,6 +227,7 @@ fn resolve(&mut self) {
             while let Some(wme) = self.changed.pop() {
                 self.removed(wme);
             }
+            self.pay_ended();
             if !self.memory.remove_unlinked() {
                 break;
             }
@@ -229,6 +239,15 @@ fn resolve(&mut self) {
     pub(crate) fn commit_between_runs(&mut self) {
         if !self.cycle.running {
             self.commit();
+        }
+    }
+
+    /// A state that has gone gets its last reward, while its reward link is still there.
+    #[inline]
+    fn pay_ended(&mut self) {
+        while let Some(mut credit) = self.stack.ended.pop() {
+            credit.gather(false, &self.memory, &self.symbols, &self.settings.reinforcement);
+            credit.update(None, false, &mut self.rules, &self.settings.reinforcement);
         }
     }
 
@@ -280,6 +299,8 @@ fn resolve(&mut self) {
         let mut roots = Vec::new();
         for goal in &mut self.stack.goals {
             goal.prefs.retain(|&pref| self.memory.prefs[pref].fact.is_some());
+            goal.copies.iter().for_each(|&copy| self.symbols.mark(copy));
+            roots.extend(&goal.port.results);
             roots.extend(goal.reasons.iter().chain([&goal.winner]));
         }
         self.links.into_iter().for_each(|id| self.symbols.mark(id.into()));

@@ -101,7 +101,23 @@ impl Agent {
             });
         };
         self.cycle.running = false;
+        if stop == Stop::Halted && self.settings.reinforcement.on {
+            self.end_episode();
+        }
         stop
+    }
+
+    /// At a halt every state gets its last reward, and nothing follows.
+    fn end_episode(&mut self) {
+        self.stack.gather_rewards(&self.memory, &self.symbols, &self.settings.reinforcement);
+        for (height, goal) in self.stack.goals.iter_mut().rev().enumerate() {
+            std::mem::take(&mut goal.credit).update(
+                Some(0.0),
+                height > 0,
+                &mut self.rules,
+                &self.settings.reinforcement,
+            );
+        }
     }
 
     /// One wave, or one phase that has none.
@@ -120,6 +136,10 @@ impl Agent {
             Phase::Apply => self.elaborate(Phase::Output, host),
             Phase::Output => {
                 host.output(&mut Link(self));
+                if self.semantic.on {
+                    self.commit();
+                    self.serve_semantic_memory(false);
+                }
                 self.cycle.phase = Phase::Input;
             }
         }
@@ -164,6 +184,9 @@ impl Agent {
         if let Some(wave) = self.cycle.wave {
             self.fire_wave(wave, applying, host);
             self.commit();
+            if self.semantic.on {
+                self.serve_semantic_memory(true);
+            }
             self.cycle.elaborations += 1;
             self.cycle.waves_in_phase += 1;
             self.cycle.wave = self.next_wave(wave, applying, host);
@@ -174,7 +197,8 @@ impl Agent {
     }
 
     /// The highest state from `level` down that has work.
-    #[inline(always)] fn first_active(&mut self, level: u16, applying: bool) -> Option<u16> {
+    #[inline(always)]
+    fn first_active(&mut self, level: u16, applying: bool) -> Option<u16> {
         let end = self.stack.depth() + 1;
         (level..end).find(|&level| {
             !self.stack[level].agenda.is_empty()
@@ -253,8 +277,12 @@ impl Agent {
             &mut self.stack,
             &mut self.memory,
             &mut self.symbols,
+            &mut self.rules,
             &self.settings,
         );
+        if self.settings.exploration.reduces {
+            self.settings.exploration.reduce();
+        }
         self.commit();
         self.cycle.phase = Phase::Apply;
         if let Some(impasse) = impasse {

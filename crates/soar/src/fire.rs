@@ -38,7 +38,13 @@ impl Agent {
     /// Fires the state's matches of one support, except those that would change a state at `barrier`
     /// or above. Returns whether there were any.
     #[inline(never)]
-pub(crate) fn fire_all(&mut self, level: u16, persistent: bool, barrier: u16, host: &mut dyn Host) -> bool {
+    pub(crate) fn fire_all(
+        &mut self,
+        level: u16,
+        persistent: bool,
+        barrier: u16,
+        host: &mut dyn Host,
+    ) -> bool {
         if !self.has_matches(level, persistent) {
             return false;
         }
@@ -109,7 +115,8 @@ pub(crate) fn fire_all(&mut self, level: u16, persistent: bool, barrier: u16, ho
         if self.settings.trace_firings {
             host.trace(&format!("Firing {}", rule.name));
         }
-        let (body, serial) = (rule.body.clone(), rule.serial);
+        let (body, source) = (rule.body.clone(), self.rules.reference(found.rule));
+        self.memory.insts[inst].rule = source;
         let mut bindings = std::mem::take(&mut self.firer.bindings);
         bindings.clear();
         bindings.resize(body.vars.len(), Value::NONE);
@@ -147,7 +154,7 @@ pub(crate) fn fire_all(&mut self, level: u16, persistent: bool, barrier: u16, ho
             }
             record.body.get_or_insert(body);
             // A rule can excise itself through `cmd`.
-            let rule = Some(found.rule).filter(|&rule| self.rules[rule].serial == serial);
+            let rule = self.rules.exists(source).then_some(found.rule);
             self.learn(rule, inst, first, host);
         }
         self.firer.bindings = bindings;
@@ -298,6 +305,9 @@ pub(crate) fn fire_all(&mut self, level: u16, persistent: bool, barrier: u16, ho
                     body.new_var(self.symbols.name(id).letter.to_ascii_lowercase())
                 })),
             });
+            self.stack[self.memory.insts[firing.inst].level]
+                .copies
+                .extend(explained.then_some(fields[0]));
             let (kind, action) = (Preference::Acceptable, body.actions.len() as u32);
             let [attr, value] = [terms[1], terms[2]].map(Expr::Term);
             body.conditions.push(Condition::Present(Pattern::new(terms, false)));

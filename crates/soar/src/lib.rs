@@ -1,4 +1,5 @@
-//! A kernel that runs Soar 9.6 agents: productions, the decision cycle, impasses and chunking.
+//! A kernel that runs Soar 9.6 agents: productions, the decision cycle, impasses, chunking,
+//! reinforcement learning and semantic memory.
 //!
 //! Internal to polya: nothing here is a stable interface.
 //!
@@ -40,6 +41,7 @@ mod link;
 mod memory;
 mod rete;
 mod rule;
+mod semantic;
 mod settings;
 mod stop;
 mod symbols;

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::cycle::Phase;
-use crate::decide::Exploration;
+use crate::decide::{Exploration, Reinforcement};
 use crate::symbols::Value;
 
 pub struct Settings {
@@ -22,6 +22,7 @@ pub struct Settings {
     pub print_depth: usize,
     pub exploration: Exploration,
     pub chunking: Chunking,
+    pub reinforcement: Reinforcement,
 }
 
 impl Default for Settings {
@@ -40,6 +41,7 @@ impl Default for Settings {
             print_depth: 1,
             exploration: Exploration::default(),
             chunking: Chunking::default(),
+            reinforcement: Reinforcement::default(),
         }
     }
 }
@@ -71,6 +73,10 @@ pub struct Chunking {
     /// Explanations include the preferences that selected an operator.
     pub add_osk: bool,
     pub allow_local_negations: bool,
+    /// A chunk may rest on what semantic memory recalled.
+    pub allow_opaque: bool,
+    /// A chunk links the identifiers that it makes to the objects that they were recalled from.
+    pub add_links: bool,
     pub max_chunks: u64,
     pub max_dupes: u64,
     pub numbered_names: bool,
@@ -87,6 +93,8 @@ impl Default for Chunking {
             bottom_only: false,
             add_osk: true,
             allow_local_negations: true,
+            allow_opaque: true,
+            add_links: false,
             max_chunks: 50,
             max_dupes: 3,
             numbered_names: false,

@@ -75,6 +75,8 @@ known! {
     NONE "none" MULTIPLE "multiple" TIE "tie" CONFLICT "conflict" NO_CHANGE "no-change"
     CONSTRAINT_FAILURE "constraint-failure" ITEM "item" ITEM_COUNT "item-count"
     NON_NUMERIC "non-numeric" NON_NUMERIC_COUNT "non-numeric-count" LINE_FEED "\n"
+    REWARD "reward" VALUE "value" STORE "store" QUERY "query" SUCCESS "success" FAILURE "failure"
+    RETRIEVED "retrieved" DEPTH_RETRIEVED "depth-retrieved" BAD_COMMAND "bad-cmd"
 }
 
 /// What a [`Value`] stands for.
@@ -132,6 +134,8 @@ impl Name {
 #[derive(Default)]
 struct Identifier {
     name: Name,
+    /// The object of semantic memory that it is an instance of, or 0.
+    long_term: u64,
     marked: bool,
 }
 
@@ -217,11 +221,23 @@ impl Symbols {
         let letter = if letter.is_ascii_alphabetic() { letter.to_ascii_uppercase() } else { b'I' };
         let counter = &mut self.counters[usize::from(letter - b'A')];
         *counter += 1;
-        self.ids.insert(Identifier { name: Name { letter, number: *counter }, marked: false })
+        self.ids.insert(Identifier {
+            name: Name { letter, number: *counter },
+            long_term: 0,
+            marked: false,
+        })
     }
 
     pub fn name(&self, id: Id) -> Name {
         self.ids.get(id).map_or_else(Name::default, |id| id.name)
+    }
+
+    pub fn long_term(&self, value: Value) -> u64 {
+        value.id().map_or(0, |id| self.ids[id].long_term)
+    }
+
+    pub fn set_long_term(&mut self, id: Id, lti: u64) {
+        self.ids[id].long_term = lti;
     }
 
     pub fn find_id(&self, name: Name) -> Option<Id> {

@@ -91,6 +91,12 @@ impl<'a> Arguments<'a> {
             .ok_or_else(|| self.fault("this must be above 0"))
     }
 
+    pub fn fraction(&mut self) -> Result<f64, Fault> {
+        Some(self.number("this setting")?)
+            .filter(|number| (0.0..=1.0).contains(number))
+            .ok_or_else(|| self.fault("this must be from 0 to 1"))
+    }
+
     pub fn switch(&mut self) -> Result<bool, Fault> {
         let spellings = [
             ("on", true),

@@ -74,8 +74,12 @@ impl Session<'_> {
     pub(super) fn print(&mut self, arguments: &mut Arguments) -> Done {
         let (mut depth, mut full, mut internal) = (self.agent.settings.print_depth, false, false);
         let mut selectors: Vec<fn(&Rule) -> bool> = Vec::new();
-        let (mut ids, mut rules) = (Vec::new(), Vec::new());
+        let (mut ids, mut rules, mut objects) = (Vec::new(), Vec::new(), None);
         while let Some(word) = arguments.peek() {
+            if word.starts_with('@') {
+                objects = Some(self.long_term_objects(arguments)?);
+                continue;
+            }
             let is_rule = self.agent.rules.named(word).is_some()
                 || Name::parse(word).is_none() && !word.starts_with('<');
             match arguments.option().as_deref() {
@@ -92,6 +96,9 @@ impl Session<'_> {
                 None => ids.push(self.id(arguments)?),
             }
         }
+        if let Some(objects) = objects {
+            return self.print_long_term(objects, depth);
+        }
         if !ids.is_empty() {
             return ids.into_iter().try_for_each(|id| self.print_object(id, depth, internal));
         }
@@ -101,11 +108,26 @@ impl Session<'_> {
                 selectors.is_empty()
                     || selectors.iter().any(|selects| selects(&self.agent.rules[*id]))
             };
-            rules = self.agent.rules.ids().into_iter().filter(selected).collect();
+            rules = self.agent.rules.ids().into_iter().rev().filter(selected).collect();
         }
         for rule in rules {
             let rule = &self.agent.rules[rule];
-            self.say(if full { rule.show(&self.agent.symbols) } else { rule.name.to_string() })?;
+            self.say(match rule.tuning {
+                _ if full => rule.show(&self.agent.symbols),
+                None => rule.name.to_string(),
+                Some(tuning) => {
+                    let initial = rule
+                        .initial_value()
+                        .filter(|_| tuning.updates == 0)
+                        .map(|value| self.agent.symbols.plain(value));
+                    format!(
+                        "{}  {:.6} {}",
+                        rule.name,
+                        tuning.updates as f64,
+                        initial.unwrap_or_else(|| format!("{:.6}", tuning.value()))
+                    )
+                }
+            })?;
         }
         Ok(())
     }
@@ -177,7 +199,10 @@ impl Session<'_> {
             let referent = if pref.referent == Value::NONE {
                 String::new()
             } else {
-                format!(" {}", agent.described(pref.referent))
+                match agent.rules.tuning(memory.insts[pref.inst].rule) {
+                    Some(tuning) => format!(" {:.6}", tuning.value()),
+                    None => format!(" {}", agent.described(pref.referent)),
+                }
             };
             let support = if pref.persistent { "O" } else { "I" };
             self.reply += &format!(

@@ -3,6 +3,7 @@
 mod aliases;
 mod arguments;
 mod inspect;
+mod modules;
 mod productions;
 mod setup;
 
@@ -82,9 +83,9 @@ const COMMANDS: &[(&str, Handler)] = &[
     ("production", |s, a| s.production(a)),
     ("pushd", |s, a| s.push_folder(a)),
     ("pwd", |s, _| s.say(s.agent.shell.folder.join(".").display())),
-    ("rl", |s, a| s.missing_module(a, "reinforcement learning")),
+    ("rl", |s, a| s.reinforcement(a)),
     ("run", |s, a| s.run(a)),
-    ("smem", |s, a| s.missing_module(a, "semantic memory")),
+    ("smem", |s, a| s.semantic(a)),
     ("soar", |s, a| s.soar(a)),
     ("sp", |s, a| s.define(a)),
     ("stats", |s, _| s.stats()),

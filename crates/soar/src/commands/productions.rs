@@ -14,7 +14,7 @@ pub fn selector(option: &str) -> Option<fn(&Rule) -> bool> {
         "D" | "default" | "defaults" => |rule| rule.flags.kind == Kind::Default,
         "u" | "user" => |rule| rule.flags.kind == Kind::User,
         "T" | "template" | "templates" => |rule| rule.flags.kind == Kind::Template,
-        "r" | "rl" => Rule::is_tunable,
+        "r" | "rl" => |rule| rule.tuning.is_some(),
         "j" | "justifications" => |_| false,
         _ => return None,
     })
@@ -30,47 +30,27 @@ impl Session<'_> {
     }
 
     pub(super) fn define(&mut self, arguments: &mut Arguments) -> Done {
-        let Word { text, range } = Self::body(arguments)?;
-        // Escapes in a quoted rule shift its places, so then the whole rule is marked.
-        let exact = text.len() == range.len();
-        self.add(&text, |at| {
-            if exact { range.start + at.start..range.start + at.end } else { range.clone() }
-        })
+        let word = Self::body(arguments)?;
+        self.add(&word.text, |fault| word.place(fault))
     }
 
     pub(super) fn generate(&mut self, arguments: &mut Arguments) -> Done {
-        let Word { text, range } = Self::body(arguments)?;
-        let exact = text.len() == range.len();
-        let rules = expand(&text, self.agent.settings.max_generated).map_err(
-            |Fault { range: at, message }| {
-                Fault::new(
-                    if exact {
-                        range.start + at.start..range.start + at.end
-                    } else {
-                        range.clone()
-                    },
-                    message,
-                )
-            },
-        )?;
-        for rule in rules {
+        let word = Self::body(arguments)?;
+        for rule in expand(&word.text, self.agent.settings.max_generated)
+            .map_err(|fault| word.place(fault))?
+        {
             self.agent
                 .budget
                 .check()
                 .map_err(|limit| self.overrun(Stop::Overrun(limit.into()), arguments))?;
-            self.add(&rule, |_| range.clone())?;
+            self.add(&rule, |fault| Fault::new(word.range.clone(), fault.message))?;
             self.warnings.truncate(3);
         }
         Ok(())
     }
 
-    /// `place` finds a range of `text` in the file.
-    fn add(
-        &mut self,
-        text: &str,
-        place: impl Fn(std::ops::Range<usize>) -> std::ops::Range<usize>,
-    ) -> Done {
-        let placed = |fault: Fault| Fault::new(place(fault.range), fault.message);
+    /// `placed` moves a fault in `text` to its place in the file.
+    fn add(&mut self, text: &str, placed: impl Fn(Fault) -> Fault + Copy) -> Done {
         let agent = &mut *self.agent;
         let parsed = parse(text, &mut agent.symbols, &agent.rules.fanouts).map_err(placed)?;
         let at_name = |message: String| placed(Fault::new(parsed.name_range.clone(), message));

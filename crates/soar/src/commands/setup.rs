@@ -9,9 +9,9 @@ use crate::settings::{Learn, Sort};
 use crate::syntax::constant;
 
 /// For a setting that changes nothing here, such as a timer.
-const IGNORED: Handler = |_, _| Ok(());
+pub const IGNORED: Handler = |_, _| Ok(());
 
-fn set<T>(setting: &mut T, value: T) -> Done {
+pub fn set<T>(setting: &mut T, value: T) -> Done {
     *setting = value;
     Ok(())
 }
@@ -100,8 +100,8 @@ impl Session<'_> {
                 )
             }),
             ("singleton", |s, a| s.singleton(a)),
-            ("add-ltm-links", IGNORED),
-            ("allow-opaque", IGNORED),
+            ("add-ltm-links", |s, a| set(&mut s.agent.settings.chunking.add_links, a.switch()?)),
+            ("allow-opaque", |s, a| set(&mut s.agent.settings.chunking.allow_opaque, a.switch()?)),
             ("explain-interrupt", IGNORED),
             ("warning-interrupt", IGNORED),
         ];
@@ -196,9 +196,15 @@ impl Session<'_> {
                 Some("l" | "last") => exploration.policy = Policy::Last,
                 Some("x" | "s" | "softmax") => exploration.policy = Policy::Softmax,
                 Some("t" | "temperature") => exploration.temperature = arguments.positive()?,
-                Some("e" | "epsilon") => {
-                    let epsilon = Some(arguments.number("epsilon")?).filter(|epsilon| (0.0..=1.0).contains(epsilon));
-                    exploration.epsilon = epsilon.ok_or_else(|| arguments.fault("epsilon is from 0 to 1"))?;
+                Some("e" | "epsilon") => exploration.epsilon = arguments.fraction()?,
+                Some("a" | "auto-reduce") => exploration.reduces = arguments.switch()?,
+                Some(option @ ("p" | "reduction-policy" | "r" | "reduction-rate")) => {
+                    let reduction = &mut exploration.reductions[arguments.choice("a parameter", &[("epsilon", 0), ("temperature", 1)])?];
+                    match (option.starts_with("reduction-p") || option == "p", arguments.choice("a policy", &[("linear", true), ("exponential", false)])?) {
+                        (true, linear) => reduction.linear = linear,
+                        (false, true) => reduction.step = arguments.number("the rate")?,
+                        (false, false) => reduction.factor = arguments.fraction()?,
+                    }
                 }
                 _ => return Err(arguments.fault("expected --softmax, --epsilon-greedy, --boltzmann, --first, --last, --epsilon or --temperature")),
             }
@@ -259,30 +265,5 @@ impl Session<'_> {
             return Ok(());
         }
         Err(arguments.fault("polya cannot explain chunks yet"))
-    }
-
-    pub(super) fn svs(&mut self, arguments: &mut Arguments) -> Done {
-        if arguments.accept(&["--disable", "-d", "--off"]) {
-            return Ok(());
-        }
-        Err(arguments
-            .fault("this agent needs the spatial visual system (SVS), which polya does not have"))
-    }
-
-    /// A module that is not built may be set up, as long as it stays off.
-    pub(super) fn missing_module(&mut self, arguments: &mut Arguments, module: &str) -> Done {
-        let stays_off = match arguments.option().as_deref() {
-            Some("s" | "set") => {
-                !arguments.accept(&["learning", "activation"]) || !arguments.switch()?
-            }
-            Some("d" | "disable" | "off" | "i" | "init" | "clear") => true,
-            _ => false,
-        };
-        if stays_off {
-            Ok(())
-        } else {
-            Err(arguments
-                .fault(format!("this agent needs {module}, which polya does not have yet")))
-        }
     }
 }

@@ -18,15 +18,42 @@ pub struct Exploration {
     pub temperature: f64,
     /// An operator's value is the mean of its numeric preferences, not their sum.
     pub averages: bool,
+    /// Whether epsilon and the temperature fall after each decision, and how each does.
+    pub reduces: bool,
+    pub reductions: [Reduction; 2],
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Reduction {
+    pub linear: bool,
+    pub step: f64,
+    pub factor: f64,
 }
 
 impl Default for Exploration {
     fn default() -> Self {
-        Self { policy: Policy::Softmax, epsilon: 0.1, temperature: 25.0, averages: false }
+        Self {
+            policy: Policy::Softmax,
+            epsilon: 0.1,
+            temperature: 25.0,
+            averages: false,
+            reduces: false,
+            reductions: [Reduction { linear: false, step: 0.0, factor: 1.0 }; 2],
+        }
     }
 }
 
 impl Exploration {
+    pub fn reduce(&mut self) {
+        for (value, how) in
+            [&mut self.epsilon, &mut self.temperature].into_iter().zip(self.reductions)
+        {
+            // The temperature divides, so it must stay above 0.
+            *value = if how.linear { *value - how.step } else { *value * how.factor }
+                .max(f64::MIN_POSITIVE);
+        }
+    }
+
     pub fn value(&self, numbers: impl Iterator<Item = f64>) -> f64 {
         let (count, sum) =
             numbers.fold((0.0, 0.0), |(count, sum), number| (count + 1.0, sum + number));
@@ -73,7 +100,8 @@ mod tests {
     use super::*;
 
     fn shares(policy: Policy, values: [f64; 3]) -> [f64; 3] {
-        let exploration = Exploration { policy, epsilon: 0.3, temperature: 1.0, averages: false };
+        let exploration =
+            Exploration { policy, epsilon: 0.3, temperature: 1.0, ..Exploration::default() };
         let (mut random, mut shares) = (Rng::with_seed(1), [0.0; 3]);
         for _ in 0..20_000 {
             shares[exploration.pick(&mut values.clone(), &mut random)] += 1.0 / 20_000.0;

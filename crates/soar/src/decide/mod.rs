@@ -3,18 +3,20 @@
 
 pub mod dependencies;
 mod exploration;
+mod reward;
 mod semantics;
 mod stack;
 
 use fastrand::Rng;
 
 pub use exploration::{Exploration, Policy};
+pub use reward::{Credit, Decay, Reinforcement, Tuning};
 pub use semantics::{Ballot, Candidate};
 pub use stack::{Goal, Stack};
 
 use crate::arena::Handle;
 use crate::memory::{Memory, PrefId};
-use crate::rule::VALUE;
+use crate::rule::{Rules, VALUE};
 use crate::settings::Settings;
 use crate::symbols::{Symbols, Value, known};
 
@@ -55,12 +57,19 @@ impl std::fmt::Display for Impasse {
 pub struct Decider {
     pub random: Rng,
     ballot: Ballot,
+    /// Of each candidate; and a copy for the exploration policy to work on.
     values: Vec<f64>,
+    weights: Vec<f64>,
 }
 
 impl Default for Decider {
     fn default() -> Self {
-        Self { random: Rng::with_seed(1), ballot: Ballot::default(), values: Vec::new() }
+        Self {
+            random: Rng::with_seed(1),
+            ballot: Ballot::default(),
+            values: Vec::new(),
+            weights: Vec::new(),
+        }
     }
 }
 
@@ -72,6 +81,7 @@ impl Decider {
         stack: &mut Stack,
         memory: &mut Memory,
         symbols: &mut Symbols,
+        rules: &mut Rules,
         settings: &Settings,
     ) -> Option<Impasse> {
         for level in 1..=stack.depth() {
@@ -82,8 +92,19 @@ impl Decider {
                 stack[level].reasons.clear();
                 stack[level].winner = PrefId::default();
                 if impasse.is_none() && !self.ballot.candidates.is_empty() {
-                    let winner = self.pick(memory, symbols, &settings.exploration);
-                    self.select(winner, level, stack, memory);
+                    let winner = self.pick(memory, symbols, rules, settings);
+                    if settings.reinforcement.on {
+                        stack.gather_rewards(memory, symbols, &settings.reinforcement);
+                        let has_substate = level < stack.depth();
+                        self.reinforce(
+                            winner,
+                            &mut stack[level].credit,
+                            has_substate,
+                            (memory, symbols, rules),
+                            &settings.reinforcement,
+                        );
+                    }
+                    self.select(self.ballot.candidates[winner], level, stack, memory);
                     return None;
                 }
                 impasse.unwrap_or(Impasse::StateNoChange)
@@ -109,16 +130,54 @@ impl Decider {
         None
     }
 
-    fn pick(&mut self, memory: &Memory, symbols: &Symbols, exploration: &Exploration) -> Candidate {
-        if let [only] = self.ballot.candidates[..] {
-            return only;
+    /// The index of the winner among the candidates.
+    fn pick(
+        &mut self,
+        memory: &Memory,
+        symbols: &Symbols,
+        rules: &Rules,
+        settings: &Settings,
+    ) -> usize {
+        let alone = self.ballot.candidates.len() == 1;
+        if alone && !settings.reinforcement.on {
+            return 0;
         }
         self.values.clear();
         self.values.extend(self.ballot.candidates.iter().map(|candidate| {
-            exploration
-                .value(candidate.numbers(memory).filter_map(|number| symbols.as_float(number)))
+            settings
+                .exploration
+                .value(candidate.numbers(memory, rules, symbols).map(|(number, _)| number))
         }));
-        self.ballot.candidates[exploration.pick(&mut self.values, &mut self.random)]
+        self.weights.clone_from(&self.values);
+        if alone { 0 } else { settings.exploration.pick(&mut self.weights, &mut self.random) }
+    }
+
+    /// Updates the rules behind the state's last operator, from the value of its next one.
+    fn reinforce(
+        &self,
+        winner: usize,
+        credit: &mut Credit,
+        has_substate: bool,
+        (memory, symbols, rules): (&Memory, &Symbols, &mut Rules),
+        settings: &Reinforcement,
+    ) {
+        let tunable = |index: usize| -> Vec<_> {
+            self.ballot.candidates[index]
+                .numbers(memory, rules, symbols)
+                .filter_map(|(_, rule)| rule)
+                .collect()
+        };
+        let best = (0..self.values.len())
+            .fold(0, |best, next| if self.values[next] > self.values[best] { next } else { best });
+        let target = if settings.off_policy { best } else { winner };
+        let (behind_winner, is_gap) = (tunable(winner), tunable(target).is_empty());
+        if !is_gap || !settings.bridges_gaps {
+            credit.update(Some(self.values[target]), has_substate, rules, settings);
+        }
+        if self.values[winner] != self.values[target] {
+            credit.cut_traces();
+        }
+        credit.remember(behind_winner, settings);
     }
 
     fn select(&mut self, winner: Candidate, level: u16, stack: &mut Stack, memory: &mut Memory) {

@@ -6,8 +6,8 @@ use crate::rule::Preference::{
     self, Acceptable, Best, Better, Equivalent, Indifferent, Numeric, Prohibit, Reject, Require,
     Worse, Worst,
 };
-use crate::rule::VALUE;
-use crate::symbols::{Id, Value};
+use crate::rule::{RuleRef, Rules, VALUE};
+use crate::symbols::{Id, Symbols, Value};
 
 #[derive(Clone, Copy)]
 pub struct Candidate {
@@ -43,9 +43,20 @@ fn prefs(
 }
 
 impl Candidate {
-    /// The numbers that rules have given it.
-    pub fn numbers(self, memory: &Memory) -> impl Iterator<Item = Value> {
-        prefs(memory, self, Numeric).map(|(_, pref)| pref.referent)
+    /// The numbers that rules have given it, each with its rule if learning tunes that.
+    pub fn numbers<'a>(
+        self,
+        memory: &'a Memory,
+        rules: &'a Rules,
+        symbols: &'a Symbols,
+    ) -> impl Iterator<Item = (f64, Option<RuleRef>)> {
+        prefs(memory, self, Numeric).filter_map(|(_, pref)| {
+            let rule = memory.insts[pref.inst].rule;
+            match rules.tuning(rule) {
+                Some(tuning) => Some((tuning.value(), Some(rule))),
+                None => Some((symbols.as_float(pref.referent)?, None)),
+            }
+        })
     }
 }
 

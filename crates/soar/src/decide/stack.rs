@@ -2,11 +2,14 @@
 
 use std::sync::{Arc, LazyLock};
 
-use super::{Candidate, Impasse};
+use rustc_hash::FxHashSet;
+
+use super::{Candidate, Credit, Impasse, Reinforcement};
 use crate::arena::Handle;
 use crate::memory::{Evidence, InstId, Memory, Pref, PrefId, WmeId};
 use crate::rete::Match;
 use crate::rule::{Action, Body, Condition, Expr, Make, Pattern, Preference, Term, VALUE};
+use crate::semantic::Port;
 use crate::symbols::{Id, Symbols, Value, known};
 
 /// What waits to fire or retract at one state.
@@ -47,6 +50,11 @@ pub struct Goal {
     pub dont_learn: bool,
     /// A lower state has returned a result.
     pub has_results_below: bool,
+    /// The identifiers that `deep-copy` made here. As in Soar, their structure is part of every result
+    /// that mentions them, even once it has been returned.
+    pub copies: FxHashSet<Value>,
+    pub credit: Credit,
+    pub port: Port,
     marker: WmeId,
     superstate: WmeId,
     /// The `^item` and `^non-numeric` elements, and their counts.
@@ -60,6 +68,8 @@ pub struct Stack {
     pub goals: Vec<Goal>,
     /// Retractions whose state is gone.
     pub orphans: Vec<InstId>,
+    /// What states that have gone still owe.
+    pub ended: Vec<Credit>,
     /// Kept for their buffers.
     spare: Vec<(Agenda, Vec<PrefId>)>,
 }
@@ -121,9 +131,12 @@ impl Stack {
         add(epmem, known::COMMAND, epmem_command.into());
         add(epmem, known::RESULT, epmem_result.into());
         add(epmem, known::PRESENT_ID, one);
-        add(id, known::SMEM, smem.into());
-        add(smem, known::COMMAND, smem_command.into());
-        add(smem, known::RESULT, smem_result.into());
+        let mut port = Port::default();
+        port.frame = [
+            add(id, known::SMEM, smem.into()),
+            add(smem, known::COMMAND, smem_command.into()),
+            add(smem, known::RESULT, smem_result.into()),
+        ];
         if let Some(impasse) = impasse {
             let [attribute, kind, choices] = impasse.symbols();
             add(id, known::ATTRIBUTE, attribute);
@@ -132,7 +145,24 @@ impl Stack {
             add(id, known::QUIESCENCE, known::T);
         }
         let (agenda, prefs) = self.spare.pop().unwrap_or_default();
-        self.goals.push(Goal { id, impasse, agenda, prefs, marker, superstate, ..Goal::default() });
+        self.goals.push(Goal {
+            id,
+            impasse,
+            agenda,
+            prefs,
+            credit: Credit::new(reward),
+            port,
+            marker,
+            superstate,
+            ..Goal::default()
+        });
+    }
+
+    pub fn gather_rewards(&mut self, memory: &Memory, symbols: &Symbols, settings: &Reinforcement) {
+        let bottom = self.goals.len() - 1;
+        for (index, goal) in self.goals.iter_mut().enumerate() {
+            goal.credit.gather(index < bottom, memory, symbols, settings);
+        }
     }
 
     /// Removes the states below `level`.
@@ -146,6 +176,9 @@ impl Stack {
             memory.levels.drop_state(goal.id);
             self.orphans.append(&mut goal.agenda.retractions);
             goal.agenda.matches.iter_mut().for_each(Vec::clear);
+            if goal.credit.is_owed() {
+                self.ended.insert(0, goal.credit);
+            }
             self.spare.push((goal.agenda, goal.prefs));
         }
     }

@@ -73,8 +73,8 @@ static TABLE: &[Entry] = table! {
     "dc" 0 0 Value |call| call.int(call.agent.cycle.decisions as i64);
     "ifeq" 4 4 Value |call| Ok(Some(call.arguments[if call.arguments[0] == call.arguments[1] { 2 } else { 3 }]));
     "deep-copy" 1 1 Value structures::deep_copy;
-    "@" 1 1 Value |_| Err(NO_SEMANTIC_MEMORY.into());
-    "link-stm-to-ltm" 2 2 Action |_| Err(NO_SEMANTIC_MEMORY.into());
+    "@" 1 1 Value structures::long_term;
+    "link-stm-to-ltm" 2 2 Action structures::link;
     "+" 0 MANY Computed |call| numbers::fold(call, Some(0), i64::overflowing_add, |a, b| a + b);
     "*" 0 MANY Computed |call| numbers::fold(call, Some(1), i64::overflowing_mul, |a, b| a * b);
     "-" 1 MANY Computed |call| numbers::fold(call, (call.arguments.len() == 1).then_some(0), i64::overflowing_sub, |a, b| a - b);
@@ -112,8 +112,6 @@ static TABLE: &[Entry] = table! {
     "set-mean" 2 4 Computed |call| structures::statistic(call, structures::mean);
     "set-stdev" 2 4 Computed |call| structures::statistic(call, structures::deviation);
 };
-
-const NO_SEMANTIC_MEMORY: &str = "needs semantic memory, which polya does not have yet";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Function(u8);

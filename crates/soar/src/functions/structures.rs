@@ -97,3 +97,20 @@ pub fn deep_copy(call: &mut Call) -> Outcome {
     }
     Ok(Some(top.into()))
 }
+
+pub fn long_term(call: &mut Call) -> Outcome {
+    match call.agent.symbols.long_term(call.arguments[0]) {
+        0 => Err(call.wrong(0, "an instance of a long-term object")),
+        lti => call.int(lti as i64),
+    }
+}
+
+pub fn link(call: &mut Call) -> Outcome {
+    let lti = u64::try_from(call.whole(1)?)
+        .ok()
+        .filter(|lti| call.agent.semantic.store.objects.contains_key(lti));
+    let (id, lti) =
+        (call.id(0)?, lti.ok_or_else(|| call.wrong(1, "the number of a long-term object"))?);
+    call.agent.symbols.set_long_term(id, lti);
+    Ok(None)
+}

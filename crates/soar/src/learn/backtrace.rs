@@ -270,7 +270,10 @@ impl<'a> Trace<'a> {
     }
 
     fn is_singleton(&self, evidence: &Evidence) -> bool {
-        use known::*;
+        use known::{
+            ATTRIBUTE, COMMAND, EPMEM, IMPASSE, INPUT_LINK, IO, OPERATOR, OUTPUT_LINK, RESULT,
+            REWARD_LINK, SMEM, TYPE,
+        };
         let [id, attr, value] = evidence.element.fields;
         if let Some([id_sort, value_sort]) = self.chunking.singletons.get(&attr) {
             return self.is_of(id, *id_sort) && self.is_of(value, *value_sort);
@@ -278,7 +281,7 @@ impl<'a> Trace<'a> {
         self.chunking.all_singletons && matches!(self.symbols.meaning(attr), Meaning::Text(_))
             || matches!(
                 attr,
-                TYPE | SUPERSTATE
+                TYPE | known::SUPERSTATE
                     | IO
                     | INPUT_LINK
                     | OUTPUT_LINK

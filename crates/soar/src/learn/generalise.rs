@@ -5,9 +5,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::backtrace::{Negation, Trace};
 use super::identities::Identity;
 use super::results::Found;
+use crate::functions::Function;
 use crate::memory::{Evidence, Inst};
 use crate::rule::{ATTR, Action, Body, Condition, Expr, ID, Make, Pattern, Term, Test, VALUE, Var};
-use crate::symbols::{Value, known};
+use crate::symbols::{Symbols, Value, known};
 
 /// Why some results hold: a rule, and the match of it that makes them.
 #[derive(Clone, Default)]
@@ -33,6 +34,26 @@ impl Explanation {
     pub fn new_var(&mut self, letter: u8, value: Value) -> Var {
         self.bindings.push(value);
         self.body.new_var(letter)
+    }
+
+    /// Links each identifier that it makes to the long-term object that the original is an instance of.
+    pub fn link_recalled(&mut self, symbols: &mut Symbols) {
+        let mut made: Vec<Var> =
+            self.body.actions.iter().filter_map(|action| action.make()?.value.var()).collect();
+        made.sort_unstable();
+        made.dedup();
+        made.retain(|&var| {
+            !self.body.positives().flat_map(Pattern::vars).any(|bound| bound == var)
+        });
+        for var in made {
+            if let (lti @ 1.., Some(link)) =
+                (symbols.long_term(self.bindings[var.index()]), Function::named("link-stm-to-ltm"))
+            {
+                let arguments =
+                    [Term::Var(var), Term::Const(symbols.int(lti as i64))].map(Expr::Term);
+                self.body.actions.push(Action::Call(Expr::Call(link, arguments.into())));
+            }
+        }
     }
 
     /// Drops a test of an acceptable preference when the same operator is tested as selected.

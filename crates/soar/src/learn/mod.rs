@@ -125,7 +125,7 @@ impl Agent {
                 && pref.fields[ATTR] == known::OPERATOR
                 && self.memory.state_level(pref.fields[ID]) != 0
         });
-        let results = results::find(made, level, &self.memory);
+        let results = results::find(made, level, &self.stack[level].copies, &self.memory);
         (1..level).for_each(|above| self.stack[above].has_results_below = true);
         self.learner.backtraces += 1;
         let mut trace = Trace::new(
@@ -186,6 +186,9 @@ impl Agent {
 
     fn make_chunk(&mut self, mut chunk: Explanation, source: Option<RuleId>, level: u16) -> Chunk {
         chunk.drop_implied_proposals();
+        if self.settings.chunking.add_links {
+            chunk.link_recalled(&mut self.symbols);
+        }
         let repaired = repair::repair(&mut chunk, &self.stack, &self.memory, &self.symbols);
         let fits = chunk.body.conditions.len().max(chunk.body.actions.len()) <= limits::RULE_SIZE;
         let Some(Ok(normal)) =
@@ -204,7 +207,7 @@ impl Agent {
         let name = self.chunk_name(lineage.as_ref(), level);
         let bindings = normal.origins.iter().map(|var| chunk.bindings[var.index()]).collect();
         let rule = Rule::new(&name, Flags { kind: Kind::Chunk, ..Flags::default() }, normal.body);
-        Chunk::New(chunk, Rule { lineage, ..rule }, bindings)
+        Chunk::New(chunk, rule.descended(lineage), bindings)
     }
 
     fn chunk_name(&mut self, lineage: Option<&(Arc<str>, u32)>, level: u16) -> String {
@@ -331,6 +334,7 @@ impl Agent {
             self.request_stop(Stop::Interrupted);
         }
         let rule = self.add_rule(rule);
+        self.memory.insts[inst].rule = self.rules.reference(rule);
         let possible = self.rests_on_memory(inst);
         self.inbox.expected = possible.then_some(Expected { rule, inst, bindings });
         self.sort_matches();

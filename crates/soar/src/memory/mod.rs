@@ -168,7 +168,7 @@ impl Memory {
         let id = self.insts.recycle();
         let inst = &mut self.insts[id];
         (inst.goal, inst.level, inst.holds, inst.retracting) = (goal, level, true, false);
-        (inst.prefs, inst.caveats, inst.owns_body, inst.watch) = Default::default();
+        (inst.rule, inst.prefs, inst.caveats, inst.owns_body, inst.watch) = Default::default();
         id
     }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::levels::LinkId;
 use crate::arena::{Links, handles};
 use crate::rete::{Element, Watch};
-use crate::rule::{Body, ID, Preference};
+use crate::rule::{Body, ID, Preference, RuleRef};
 use crate::symbols::{Id, Value};
 
 handles!(WmeId, PrefId, FactId, InstId);
@@ -134,6 +134,8 @@ pub struct Caveats {
 pub struct Inst {
     pub level: u16,
     pub goal: Id,
+    /// None for a justification, or for the architecture's own.
+    pub rule: RuleRef,
     pub prefs: PrefId,
     /// Not yet retracted.
     pub holds: bool,

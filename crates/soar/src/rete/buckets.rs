@@ -69,14 +69,15 @@ impl Buckets {
     }
 
     /// The identifier has a table. An empty bucket lasts only until the next call.
-    #[inline(always)] pub fn find(&mut self, id: Id, key: Value) -> BucketId {
+    #[inline(always)]
+    pub fn find(&mut self, id: Id, key: Value) -> BucketId {
         let table = &mut self.tables[id];
         let bucket = if key == ANY { table.any } else { table.slots[table.probe(key)].1 };
         if bucket.is_some() { bucket } else { Self::create(table, &mut self.all, key) }
     }
 
     #[inline(never)]
-fn create(table: &mut Directory, all: &mut Arena<BucketId, Bucket>, key: Value) -> BucketId {
+    fn create(table: &mut Directory, all: &mut Arena<BucketId, Bucket>, key: Value) -> BucketId {
         let bucket = all.insert(Bucket::default());
         if key == ANY {
             table.any = bucket;

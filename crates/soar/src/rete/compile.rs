@@ -63,6 +63,10 @@ pub fn compile(conditions: &[Condition]) -> Vec<Step> {
     compiler.steps
 }
 
+fn is_changeable((_, test): &(usize, Test)) -> bool {
+    matches!(test, Test::Compare(relation, _) if *relation >= Relation::SameObject)
+}
+
 #[derive(Clone)]
 struct Compiler {
     /// The depth and field at which each variable was last seen.
@@ -91,7 +95,10 @@ impl Compiler {
     fn condition(&mut self, condition: &Condition) {
         match condition {
             Condition::Present(pattern) => self.present(pattern),
-            Condition::Absent(pattern) if self.starts_at_state(pattern) => {
+            // A gate tests an element again when it goes, so its tests must not change their minds.
+            Condition::Absent(pattern)
+                if self.starts_at_state(pattern) || pattern.tests.iter().any(is_changeable) =>
+            {
                 self.not_all(&[Condition::Present(pattern.clone())]);
             }
             Condition::Absent(pattern) => {

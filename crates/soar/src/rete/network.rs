@@ -35,15 +35,15 @@ pub struct Branch {
     pub value: Value,
     pub node: NodeId,
     /// Its checks in brief, so that the commonest need no look at the node.
- pub filter: Filter,
+    pub filter: Filter,
 }
 
 #[derive(Clone, Copy)]
 pub enum Filter {
- None,
- /// The value must be that of the token so many levels up.
- SameValue(u16),
- Other,
+    None,
+    /// The value must be that of the token so many levels up.
+    SameValue(u16),
+    Other,
 }
 
 /// All the children of one node that read the same bucket.
@@ -64,7 +64,8 @@ impl Default for Join {
 
 impl Join {
     /// The branches that an element with this value can take.
-    #[inline(always)] pub fn branches(&self, value: Value) -> [&[Branch]; 2] {
+    #[inline(always)]
+    pub fn branches(&self, value: Value) -> [&[Branch]; 2] {
         let (any, constant) = self.branches.split_at(self.any_value as usize);
         let first = match constant {
             [] => return [any, constant],
@@ -192,10 +193,13 @@ impl Network {
             return node;
         };
         let filter = match checks[..] {
- [] => Filter::None,
- [Check::Compare(2, Relation::Equal, Source::Token { up, field: 2 })] => Filter::SameValue(up),
- _ => Filter::Other, };
- let branch = Branch { value, node, filter };
+            [] => Filter::None,
+            [Check::Compare(2, Relation::Equal, Source::Token { up, field: 2 })] => {
+                Filter::SameValue(up)
+            }
+            _ => Filter::Other,
+        };
+        let branch = Branch { value, node, filter };
         let join = *self
             .shared
             .entry((parent, lookup))

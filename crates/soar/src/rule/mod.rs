@@ -9,8 +9,8 @@ mod store;
 pub use colour::mix;
 pub use normal::{Flaw, normalise, roots};
 pub use order::Fanouts;
-pub use print::show_symbol;
-pub use store::{Binder, Flags, Kind, Rule, RuleId, Rules};
+pub use print::{show_exactly, show_symbol};
+pub use store::{Binder, Flags, Kind, Rule, RuleId, RuleRef, Rules};
 
 use crate::functions::Function;
 use crate::symbols::{Meaning, Symbols, Value};
@@ -49,6 +49,12 @@ pub enum Relation {
     AtMost,
     AtLeast,
     SameType,
+    /// Both are instances of one long-term object, or they are not.
+    SameObject,
+    OtherObject,
+    /// The left side is an instance of a long-term object, or is not. The right side is ignored.
+    LongTerm,
+    ShortTerm,
 }
 
 impl Relation {
@@ -74,6 +80,14 @@ impl Relation {
             Self::AtMost => symbols.compare(a, b).is_le(),
             Self::AtLeast => symbols.compare(a, b).is_ge(),
             Self::SameType => kind(a) == kind(b),
+            Self::SameObject => {
+                symbols.long_term(a) != 0 && symbols.long_term(a) == symbols.long_term(b)
+            }
+            Self::OtherObject => {
+                symbols.long_term(a) == 0 || symbols.long_term(a) != symbols.long_term(b)
+            }
+            Self::LongTerm => symbols.long_term(a) != 0,
+            Self::ShortTerm => symbols.long_term(a) == 0,
         }
     }
 }

@@ -27,9 +27,9 @@ enum Class {
     /// Starts from no known identifier.
     Root,
     Unconnected,
- /// Its identifier is not bound yet, and may never be if it lies on a cycle.
- Adrift,
- NotReady,
+    /// Its identifier is not bound yet, and may never be if it lies on a cycle.
+    Adrift,
+    NotReady,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -196,7 +196,8 @@ impl Orderer<'_> {
         if !self.is_bound(id) {
             return match id.var() {
                 Some(_) if pattern.state => Class::Root,
-                Some(var) if scope.roots.contains(&var) => Class::Unconnected, _ => Class::Adrift,
+                Some(var) if scope.roots.contains(&var) => Class::Unconnected,
+                _ => Class::Adrift,
             };
         }
         let values = match attr {

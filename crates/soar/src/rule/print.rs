@@ -18,7 +18,27 @@ pub fn show_symbol(value: Value, symbols: &Symbols) -> String {
     }
 }
 
+/// Like [`show_symbol`], but a float gets more than six places if it needs them.
+pub fn show_exactly(value: Value, symbols: &Symbols) -> String {
+    if let Meaning::Float(float) = symbols.meaning(value) {
+        show_float(float)
+    } else {
+        show_symbol(value, symbols)
+    }
+}
+
+fn show_float(float: f64) -> String {
+    let (short, long) = (format!("{float:.6}"), format!("{float:?}"));
+    match short.parse() == Ok(float) {
+        true => short,
+        false if long.contains('.') => long,
+        false => long.replace('e', ".0e"),
+    }
+}
+
 struct Printer<'a> {
+    /// The value that learning has given the rule's numeric preference.
+    tuned: Option<f64>,
     symbols: &'a Symbols,
     names: Vec<String>,
     out: String,
@@ -41,7 +61,12 @@ impl Rule {
         for (_, flag) in flags.iter().filter(|(set, _)| *set) {
             let _ = writeln!(out, "    :{flag}");
         }
-        let mut printer = Printer { symbols, names: names(&self.body, symbols), out };
+        let mut printer = Printer {
+            tuned: self.tuning.filter(|tuning| tuning.updates > 0).map(|tuning| tuning.value()),
+            symbols,
+            names: names(&self.body, symbols),
+            out,
+        };
         printer.conditions(&self.body.conditions, 4);
         printer.out += "    -->\n";
         printer.actions(&self.body.actions);
@@ -71,14 +96,7 @@ impl Printer<'_> {
     fn term(&self, term: Term) -> String {
         match term {
             Term::Var(var) => self.names[var.index()].clone(),
-            Term::Const(value) => match self.symbols.meaning(value) {
-                // Six places would change the rule.
-                Meaning::Float(float) if self.symbols.plain(value).parse() != Ok(float) => {
-                    let text = format!("{float:e}");
-                    if text.contains('.') { text } else { text.replace('e', ".0e") }
-                }
-                _ => show_symbol(value, self.symbols),
-            },
+            Term::Const(value) => show_exactly(value, self.symbols),
         }
     }
 
@@ -86,6 +104,9 @@ impl Printer<'_> {
         let mut parts = vec![self.term(pattern.terms[field])];
         for (_, test) in pattern.tests.iter().filter(|(tested, _)| *tested == field) {
             parts.push(match test {
+                Test::Compare(unary @ (Relation::LongTerm | Relation::ShortTerm), _) => {
+                    sign(*unary).into()
+                }
                 Test::Compare(relation, term) => {
                     format!("{} {}", sign(*relation), self.term(*term))
                 }
@@ -154,7 +175,11 @@ impl Printer<'_> {
                         let (attr, value) = (self.expr(&make.attr), self.expr(&make.value));
                         let _ = write!(line, " ^{attr} {value} {}", make.preference.sign());
                         if let Some(referent) = &make.referent {
-                            let _ = write!(line, " {}", self.expr(referent));
+                            let _ = write!(
+                                line,
+                                " {}",
+                                self.tuned.map_or_else(|| self.expr(referent), show_float)
+                            );
                         }
                     }
                 }
@@ -176,5 +201,9 @@ fn sign(relation: Relation) -> &'static str {
         Relation::AtMost => "<=",
         Relation::AtLeast => ">=",
         Relation::SameType => "<=>",
+        Relation::SameObject => "@",
+        Relation::OtherObject => "!@",
+        Relation::LongTerm => "@+",
+        Relation::ShortTerm => "@-",
     }
 }

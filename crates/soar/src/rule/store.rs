@@ -8,10 +8,18 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::normal::unordered_actions;
 use super::{Action, Body, Condition, Expr, Fanouts, Make, Preference, Term, Var};
 use crate::arena::{Arena, handles};
+use crate::decide::Tuning;
 use crate::rete::NodeId;
-use crate::symbols::known;
+use crate::symbols::{Value, known};
 
 handles!(RuleId);
+
+/// A rule that may since have been excised.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct RuleRef {
+    pub id: RuleId,
+    serial: u32,
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Kind {
@@ -53,7 +61,9 @@ pub struct Rule {
     pub negates: bool,
     pub node: NodeId,
     /// Counts rules as they are added; tells a rule from an earlier one in the same place.
-    pub serial: u64,
+    serial: u32,
+    /// Set if its one action is a numeric preference with a constant.
+    pub tuning: Option<Tuning>,
     pub firings: u64,
     /// For a chunk: the rule that it stems from, and through how many rounds of learning.
     pub lineage: Option<(Arc<str>, u32)>,
@@ -93,12 +103,22 @@ impl Rule {
         }
     }
 
-    /// Whether reinforcement learning could tune it: its one action is a constant numeric preference.
-    pub fn is_tunable(&self) -> bool {
-        self.flags.kind != Kind::Template
-            && matches!(&self.body.actions[..], [action] if action.make().is_some_and(|make| {
-                make.preference == Preference::Numeric
-            }))
+    /// The value of its numeric preference as written, if reinforcement learning can tune it.
+    pub fn initial_value(&self) -> Option<Value> {
+        match &self.body.actions[..] {
+            [
+                Action::Make(Make {
+                    preference: Preference::Numeric,
+                    referent: Some(Expr::Term(Term::Const(value))),
+                    ..
+                }),
+            ] if self.flags.kind != Kind::Template => Some(*value),
+            _ => None,
+        }
+    }
+
+    pub fn descended(self, lineage: Option<(Arc<str>, u32)>) -> Self {
+        Self { lineage, ..self }
     }
 }
 
@@ -107,13 +127,15 @@ pub struct Rules {
     all: Arena<RuleId, Rule>,
     by_name: FxHashMap<Arc<str>, RuleId>,
     by_conditions: FxHashMap<u64, Vec<RuleId>>,
-    added: u64,
+    added: u32,
+    /// `rl --set chunk-stop off`: rules that differ only in their numeric preference are not duplicates.
+    pub values_distinguish: bool,
     pub fanouts: Fanouts,
 }
 
 impl Rules {
     pub fn insert(&mut self, mut rule: Rule) -> RuleId {
-        self.added += 1;
+        self.added = self.added.wrapping_add(1);
         rule.serial = self.added;
         let (name, hash) = (rule.name.clone(), FxBuildHasher.hash_one(&rule.body.conditions));
         let id = self.all.insert(rule);
@@ -129,6 +151,18 @@ impl Rules {
         let hash = FxBuildHasher.hash_one(&rule.body.conditions);
         self.by_conditions.entry(hash).or_default().retain(|&other| other != id);
         rule
+    }
+
+    pub fn reference(&self, id: RuleId) -> RuleRef {
+        RuleRef { id, serial: self[id].serial }
+    }
+
+    pub fn exists(&self, rule: RuleRef) -> bool {
+        self[rule.id].serial == rule.serial
+    }
+
+    pub fn tuning(&self, rule: RuleRef) -> Option<Tuning> {
+        self[rule.id].tuning.filter(|_| self.exists(rule))
     }
 
     pub fn named(&self, name: &str) -> Option<RuleId> {
@@ -160,7 +194,8 @@ impl Rules {
             other.body.conditions == body.conditions
                 && other.body.actions.len() == body.actions.len()
                 && (other.flags.kind == Kind::Template) == (kind == Kind::Template)
-                && (other.body.actions == body.actions || differ_only_in_value(&other.body, body)
+                && (other.body.actions == body.actions
+                    || !self.values_distinguish && differ_only_in_value(&other.body, body)
                     || learned && unordered_actions(&other.body) == unordered_actions(body))
         })
     }
@@ -168,8 +203,12 @@ impl Rules {
 
 /// Two rules that learning could tune to the same value count as one.
 fn differ_only_in_value(a: &Body, b: &Body) -> bool {
- let ([Action::Make(a)], [Action::Make(b)]) = (&a.actions[..], &b.actions[..]) else { return false };
- a.preference == Preference::Numeric && *a == Make { referent: a.referent.clone(), ..b.clone() } && [a, b].iter().all(|make| matches!(make.referent, Some(Expr::Term(Term::Const(_)))))
+    let ([Action::Make(a)], [Action::Make(b)]) = (&a.actions[..], &b.actions[..]) else {
+        return false;
+    };
+    a.preference == Preference::Numeric
+        && *a == Make { referent: a.referent.clone(), ..b.clone() }
+        && [a, b].iter().all(|make| matches!(make.referent, Some(Expr::Term(Term::Const(_)))))
 }
 
 impl std::ops::Index<RuleId> for Rules {

@@ -172,14 +172,17 @@ impl Parser<'_> {
             Token::Sign("<=") => Some(Relation::AtMost),
             Token::Sign(">=") => Some(Relation::AtLeast),
             Token::Sign("<=>") => Some(Relation::SameType),
-            Token::Sign("@" | "!@" | "@+" | "@-") => {
-                let message = "this test needs semantic memory, which polya does not have yet";
-                return Err(Fault::new(self.range(), message));
-            }
+            Token::Sign("@") => Some(Relation::SameObject),
+            Token::Sign("!@") => Some(Relation::OtherObject),
+            Token::Sign("@+") => Some(Relation::LongTerm),
+            Token::Sign("@-") => Some(Relation::ShortTerm),
             _ => None,
         };
         if relation.is_some() {
             self.advance();
+        }
+        if let Some(unary @ (Relation::LongTerm | Relation::ShortTerm)) = relation {
+            return Ok(Test::Compare(unary, Term::Const(crate::symbols::known::NIL)));
         }
         let term = self.term().ok_or_else(|| self.unexpected("a variable or a constant"))?;
         Ok(Test::Compare(relation.unwrap_or(Relation::Equal), term))

@@ -4,6 +4,7 @@ mod actions;
 mod conditions;
 mod generate;
 mod lexer;
+mod objects;
 mod parser;
 mod script;
 
@@ -11,6 +12,7 @@ use std::ops::Range;
 
 pub use generate::expand;
 pub use lexer::{constant, reads_as_itself};
+pub use objects::{Part, objects};
 pub use parser::parse;
 pub use script::{Script, Word};
 

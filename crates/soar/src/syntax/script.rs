@@ -13,6 +13,18 @@ pub struct Word<'a> {
     pub range: Range<usize>,
 }
 
+impl Word<'_> {
+    /// Moves a fault in the word's text to its place in the file. Escapes in a quoted word shift its
+    /// places, so then the whole word is marked.
+    pub fn place(&self, Fault { range, message }: Fault) -> Fault {
+        let (exact, start) = (self.text.len() == self.range.len(), self.range.start);
+        Fault::new(
+            if exact { start + range.start..start + range.end } else { self.range.clone() },
+            message,
+        )
+    }
+}
+
 pub struct Script<'a> {
     text: &'a str,
     at: usize,

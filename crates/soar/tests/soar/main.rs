@@ -5,6 +5,7 @@ mod examples;
 mod language;
 mod learning;
 mod links;
+mod modules;
 mod scale;
 
 use std::path::Path;
