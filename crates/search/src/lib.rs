@@ -8,6 +8,7 @@
 //! Internal to polya: nothing here is a stable interface.
 
 mod confirm;
+mod derived;
 mod engine;
 mod heuristic;
 mod informed;

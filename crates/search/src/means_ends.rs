@@ -11,6 +11,7 @@ use polya_task::form::Fact;
 use polya_task::{ActionId, Verdict};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
+use crate::derived::Implication;
 use crate::engine::{Ending, Path};
 use crate::heuristic::{Ff, Relaxation, RuleId, Weights};
 use crate::meter::Meter;
@@ -183,7 +184,7 @@ impl Planner<'_> {
         rest: Stack,
         meter: &mut Meter,
     ) -> Vec<Stack> {
-        if self.style == Style::Differences && self.rated.replace(now.state) != Some(now.state) {
+        if self.rated.replace(now.state) != Some(now.state) {
             self.rater.explore(self.walker.values(), true, meter);
         }
         match item {
@@ -218,20 +219,21 @@ impl Planner<'_> {
         let achievers = &self.relaxation.achievers[goal.index()];
         meter.add(30 * (achievers.len() + pursued.len()));
         let difficulty = |atom| match self.style {
-            Style::GoalStack => Some(1),
+            Style::GoalStack => self.rater.cost(atom).map(|_| 1),
             Style::Differences => self.rater.cost(atom).map(u64::from),
         };
         let rate = |&rule: &RuleId| {
             let parts =
                 self.unmet(rule).map(|atom| difficulty(atom).filter(|_| !pursued.contains(&atom)));
-            Some((parts.sum::<Option<u64>>()?, self.relaxation.body(rule).len(), rule))
+            let ties = self.rater.difficulty(rule).unwrap_or((0, self.relaxation.body(rule).len()));
+            Some((parts.sum::<Option<u64>>()?, ties, rule))
         };
         let mut rated: Vec<_> = achievers.iter().filter_map(rate).collect();
         rated.sort_unstable();
         if rated.is_empty() {
             self.say(|_| "Nothing achieves it without going in a circle.".into());
         }
-        let adopt = |(.., rule): (u64, usize, RuleId)| {
+        let adopt = |(.., rule): (u64, (u32, usize), RuleId)| {
             let stack = self.push(Item::Apply(rule, goal), rest);
             self.push(Item::Compound(rule), stack)
         };
@@ -244,10 +246,38 @@ impl Planner<'_> {
         }
     }
 
+    /// An atom in words. A derived one is spelt out by its axioms, to some depth, if they are few.
+    fn words(&self, narrator: &Narrator<'_>, atom: Atom, depth: usize) -> String {
+        let (problem, relaxation) = (self.problem, self.relaxation);
+        let (fact, rules) = (problem.atoms.fact(atom), &relaxation.achievers[atom.index()]);
+        let bodies = || rules.iter().map(|&rule| relaxation.body(rule));
+        let atoms = || bodies().flatten();
+        if let Some(Implication { excluded, tests: Some(_) }) = problem.implication(fact)
+            && let [only] = excluded[..]
+            && let Some((name, value)) = (narrator.fact)(only).split_once(" == ")
+        {
+            return format!("{name} != {value}");
+        }
+        if !problem.is_derived(fact.var)
+            || depth == 0
+            || !(1..=8).contains(&atoms().count())
+            || atoms().any(|&atom| atom == relaxation.truth)
+        {
+            return (narrator.fact)(fact);
+        }
+        let all = |body: &[Atom]| {
+            body.iter()
+                .map(|&atom| self.words(narrator, atom, depth - 1))
+                .collect::<Vec<_>>()
+                .join(" and ")
+        };
+        format!("({})", bodies().map(all).collect::<Vec<_>>().join(" or "))
+    }
+
     /// Says what is about to be done with the top of the stack, indented by the subgoals open.
     fn narrate(&self, now: Situation) {
         let Some(narrator) = self.narrator else { return };
-        let fact = |atom: Atom| (narrator.fact)(self.problem.atoms.fact(atom));
+        let fact = |atom: Atom| self.words(narrator, atom, 2);
         let all = |rule: RuleId| {
             let atoms =
                 self.relaxation.body(rule).iter().filter(|&&atom| atom != self.relaxation.truth);
@@ -270,6 +300,8 @@ impl Planner<'_> {
             );
         }
         match self.items(now.stack).next() {
+            Some(Item::Compound(rule))
+                if depth > 0 && action(rule).is_none() && self.unmet(rule).next().is_none() => {}
             Some(Item::Compound(rule)) => {
                 let unmet: Vec<String> = self.unmet(rule).map(fact).collect();
                 match (self.items(now.stack).nth(1), action(rule)) {

@@ -7,8 +7,9 @@ use polya_base::index_type;
 use polya_task::form::{Fact, Form, Operator, VarId};
 use polya_task::{Compiled, Machine};
 
-use crate::heuristic::Relaxation;
-use crate::lists::Lists;
+use crate::derived::{Implication, implications};
+use crate::heuristic::{Landmarks, Relaxation};
+use crate::meter::Meter;
 use crate::prune::{Mutexes, Permutation};
 use crate::walk::{Axioms, MachineWalker, Move, Native, NativeWalker, Walker};
 
@@ -88,7 +89,8 @@ pub struct Problem {
     axioms: OnceLock<Axioms>,
     native: OnceLock<Native>,
     relaxation: OnceLock<Relaxation>,
-    exclusions: OnceLock<Lists<Fact>>,
+    landmarks: OnceLock<Landmarks>,
+    implications: OnceLock<Vec<Implication>>,
 }
 
 impl Problem {
@@ -109,7 +111,8 @@ impl Problem {
             axioms: OnceLock::new(),
             native: OnceLock::new(),
             relaxation: OnceLock::new(),
-            exclusions: OnceLock::new(),
+            landmarks: OnceLock::new(),
+            implications: OnceLock::new(),
         }
     }
 
@@ -170,52 +173,21 @@ impl Problem {
         self.relaxation.get_or_init(|| Relaxation::new(self))
     }
 
-    /// Facts of state variables that cannot hold together with `fact` of a derived variable.
-    pub fn excluded_by(&self, fact: Fact) -> &[Fact] {
-        match fact.var.index().checked_sub(self.form.state_variables()) {
-            Some(derived) if fact.value == 1 => {
-                &self.exclusions.get_or_init(|| self.exclusions())[derived]
-            }
-            _ => &[],
-        }
+    pub fn landmarks(&self, meter: &mut Meter) -> &Landmarks {
+        self.landmarks.get_or_init(|| Landmarks::new(self, meter))
     }
 
-    /// What every axiom for a variable excludes. Starting from nothing, each pass is sound.
-    fn exclusions(&self) -> Lists<Fact> {
-        let (form, first) = (&self.form, self.form.state_variables());
-        let mut by_head = vec![Vec::new(); form.layers.len()];
-        form.axioms.iter().for_each(|axiom| by_head[axiom.head.index() - first].push(&axiom.body));
-        let mut excluded: Vec<Vec<Fact>> = vec![Vec::new(); by_head.len()];
-        let mut allowance = 16 * self.size;
-        for head in (0..3).flat_map(|_| 0..by_head.len()) {
-            let Some((body, others)) = by_head[head].split_first() else { continue };
-            let below = |fact: Fact| {
-                fact.var
-                    .index()
-                    .checked_sub(first)
-                    .filter(|_| fact.value == 1)
-                    .map(|at| &excluded[at])
-            };
-            let mut facts = Vec::new();
-            for &fact in body.iter() {
-                facts.extend(below(fact).into_iter().flatten());
-                let size = if self.is_derived(fact.var) { 0 } else { form.sizes[fact.var.index()] };
-                let values = (0..size).filter(|&value| value != fact.value);
-                facts.extend(values.map(|value| Fact { value, ..fact }));
-            }
-            let Some(left) = allowance.checked_sub(facts.len()) else { break };
-            allowance = left;
-            facts.sort_unstable();
-            facts.dedup();
-            let excludes = |fact: Fact, other: &Fact| match below(fact) {
-                Some(facts) => facts.binary_search(other).is_ok(),
-                None => fact.var == other.var && fact.value != other.value,
-            };
-            facts.retain(|other| {
-                others.iter().all(|body| body.iter().any(|&fact| excludes(fact, other)))
-            });
-            excluded[head] = facts;
-        }
-        excluded.into_iter().collect()
+    /// What a fact says of the state variables, if it is that a derived variable holds.
+    pub fn implication(&self, fact: Fact) -> Option<&Implication> {
+        let derived = fact
+            .var
+            .index()
+            .checked_sub(self.form.state_variables())
+            .filter(|_| fact.value == 1)?;
+        Some(&self.implications.get_or_init(|| implications(&self.form, 32 * self.size))[derived])
+    }
+
+    pub fn excluded_by(&self, fact: Fact) -> &[Fact] {
+        self.implication(fact).map_or(&[], |implication| &implication.excluded)
     }
 }

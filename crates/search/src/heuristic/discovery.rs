@@ -32,43 +32,51 @@ pub struct Landmark {
 fn labels(problem: &Problem, meter: &mut Meter) -> Option<Vec<Option<Vec<Atom>>>> {
     let relaxation = problem.relaxation();
     let mut labels: Vec<Option<Vec<Atom>>> = vec![None; relaxation.atoms()];
-    let (mut queued, mut marks) = (vec![false; labels.len()], vec![0; labels.len()]);
-    let mut queue = VecDeque::new();
+    let mut lacking: Vec<usize> = relaxation.bodies.iter().map(<[Atom]>::len).collect();
+    let (mut queue, mut queued) = (VecDeque::new(), vec![false; lacking.len()]);
+    // The atoms whose labels have changed, and whether each is new.
+    let mut changed = Vec::new();
     for atom in problem.form.starts.iter().flat_map(|start| relaxation.seeds(problem, start)) {
-        queue.extend(labels[atom.index()].replace(Vec::new()).is_none().then_some(atom));
+        changed.extend(labels[atom.index()].replace(Vec::new()).is_none().then_some((atom, true)));
     }
-    let (mut mark, mut union) = (0u64, Vec::new());
-    let give_up = meter.ticks + 200 * problem.size as u64 + 1_000_000;
-    while let Some(atom) = queue.pop_front() {
-        queued[atom.index()] = false;
-        let users = &relaxation.users[atom.index()];
-        meter.spend(3 * users.len()).ok().filter(|()| meter.ticks < give_up)?;
-        for &rule in users {
-            let (body, heads) = (relaxation.body(rule), &relaxation.heads[rule.index()]);
-            let least =
-                |head: &Atom| labels[head.index()].as_ref().is_some_and(|all| all.len() <= 1);
-            if heads.iter().all(least) || body.iter().any(|atom| labels[atom.index()].is_none()) {
-                continue;
-            }
-            mark += 1;
-            union.clear();
-            for &atom in body.iter().flat_map(|atom| labels[atom.index()].iter().flatten()) {
-                if std::mem::replace(&mut marks[atom.index()], mark) != mark {
-                    union.push(atom);
-                }
-            }
-            meter.add(body.len() + union.len() * (1 + heads.len()));
-            for &head in heads {
-                let before = labels[head.index()].as_ref().map(Vec::len);
-                let label =
-                    labels[head.index()].get_or_insert_with(|| [&union[..], &[head]].concat());
-                label.retain(|&atom| atom == head || marks[atom.index()] == mark);
-                if before != Some(label.len())
-                    && !std::mem::replace(&mut queued[head.index()], true)
+    let (mut marks, mut mark, mut union) = (vec![0; labels.len()], 0u64, Vec::new());
+    let give_up = meter.ticks + 300 * problem.size as u64 + 1_000_000;
+    loop {
+        for (atom, is_new) in changed.drain(..) {
+            meter.add(relaxation.users[atom.index()].len());
+            for &rule in &relaxation.users[atom.index()] {
+                lacking[rule.index()] -= usize::from(is_new);
+                if lacking[rule.index()] == 0 && !std::mem::replace(&mut queued[rule.index()], true)
                 {
-                    queue.push_back(head);
+                    queue.push_back(rule);
                 }
             }
+        }
+        let Some(rule) = queue.pop_front() else { break };
+        queued[rule.index()] = false;
+        meter.spend(3).ok().filter(|()| meter.ticks < give_up)?;
+        let heads = &relaxation.heads[rule.index()];
+        let is_least =
+            |head: &Atom| labels[head.index()].as_ref().is_some_and(|all| all.len() <= 1);
+        if heads.iter().all(is_least) {
+            continue;
+        }
+        mark += 1;
+        union.clear();
+        for label in relaxation.body(rule).iter().flat_map(|atom| &labels[atom.index()]) {
+            meter.add(1 + label.len() / 2);
+            union.extend(
+                label
+                    .iter()
+                    .filter(|atom| std::mem::replace(&mut marks[atom.index()], mark) != mark),
+            );
+        }
+        for &head in heads {
+            let before = labels[head.index()].as_ref().map(Vec::len);
+            let label = labels[head.index()].get_or_insert_with(|| [&union[..], &[head]].concat());
+            meter.add(label.len() / 2);
+            label.retain(|&atom| atom == head || marks[atom.index()] == mark);
+            changed.extend((before != Some(label.len())).then_some((head, before.is_none())));
         }
     }
     Some(labels)

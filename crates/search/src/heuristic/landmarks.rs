@@ -6,12 +6,17 @@ use crate::lists::Lists;
 use crate::meter::Meter;
 use crate::problem::Problem;
 
-pub struct LandmarkCount<'p> {
-    problem: &'p Problem,
-    landmarks: Vec<Landmark>,
+/// The landmarks of a problem, of which the goals come first.
+pub struct Landmarks {
+    all: Vec<Landmark>,
     of_atom: Lists<u32>,
     /// The goals, each after the goals that it should wait for, where that makes no cycle.
     goals: Vec<usize>,
+}
+
+pub struct LandmarkCount<'p> {
+    problem: &'p Problem,
+    landmarks: &'p Landmarks,
     /// For each state, a bit for each landmark that has held on the way to it.
     history: Vec<u64>,
     holding: Vec<u64>,
@@ -43,25 +48,32 @@ fn sort_goals(landmarks: &mut [Landmark]) -> Vec<usize> {
     sorted
 }
 
-impl<'p> LandmarkCount<'p> {
-    pub fn new(problem: &'p Problem, meter: &mut Meter) -> Self {
-        let mut landmarks = discover(problem, meter);
-        let goals = sort_goals(&mut landmarks);
+impl Landmarks {
+    pub fn new(problem: &Problem, meter: &mut Meter) -> Self {
+        let mut all = discover(problem, meter);
+        let goals = sort_goals(&mut all);
         let of_atom = Lists::grouped(problem.atoms.len(), |lists| {
-            for (at, landmark) in landmarks.iter().enumerate() {
+            for (at, landmark) in all.iter().enumerate() {
                 landmark.atoms.iter().for_each(|atom| lists.put(atom.index(), at as u32));
             }
         });
-        let none = vec![0; landmarks.len().div_ceil(64)];
+        Landmarks { all, of_atom, goals }
+    }
+}
+
+impl<'p> LandmarkCount<'p> {
+    pub fn new(problem: &'p Problem, meter: &mut Meter) -> Self {
+        let landmarks = problem.landmarks(meter);
+        let none = vec![0; landmarks.all.len().div_ceil(64)];
+        let settled = vec![false; landmarks.goals.len()];
         LandmarkCount {
             problem,
-            of_atom,
+            landmarks,
             history: Vec::new(),
             holding: none.clone(),
             passed: none,
-            settled: vec![false; goals.len()],
-            goals,
-            landmarks,
+
+            settled,
         }
     }
 }
@@ -74,9 +86,10 @@ impl Heuristic for LandmarkCount<'_> {
             let before = &self.history[parent.index() * words..][..words];
             reached.iter_mut().zip(before).for_each(|(word, before)| *word |= before);
         }
-        let (mut count, mut ticks) = (0, 10 + node.values.len() + self.landmarks.len());
-        for &goal in &self.goals {
-            let after = &self.landmarks[goal].after;
+        let Landmarks { all, goals, .. } = self.landmarks;
+        let (mut count, mut ticks) = (0, 10 + node.values.len() + all.len());
+        for &goal in goals {
+            let after = &all[goal].after;
             let done = |&other: &usize| {
                 self.settled.get(other).copied().unwrap_or_else(|| has(reached, other))
             };
@@ -85,8 +98,11 @@ impl Heuristic for LandmarkCount<'_> {
             count += i64::from(!settled);
             ticks += after.len() / 4;
         }
-        for (at, landmark) in self.landmarks.iter().enumerate().skip(self.goals.len()) {
-            let needed_again = || landmark.enables.iter().any(|&other| !has(reached, other));
+        for (at, landmark) in all.iter().enumerate().skip(goals.len()) {
+            let done = |&other: &usize| {
+                self.settled.get(other).copied().unwrap_or_else(|| has(reached, other))
+            };
+            let needed_again = || !landmark.enables.iter().all(done);
             count += i64::from(!has(reached, at) || !has(&self.holding, at) && needed_again());
         }
         let end = (node.id.index() + 1) * words;
@@ -100,7 +116,7 @@ impl Heuristic for LandmarkCount<'_> {
     fn pass(&mut self, values: &[u32]) {
         self.holding.fill(0);
         for atom in self.problem.atoms.holding(values) {
-            for &at in &self.of_atom[atom.index()] {
+            for &at in &self.landmarks.of_atom[atom.index()] {
                 self.holding[at as usize / 64] |= 1 << (at % 64);
             }
         }

@@ -1,16 +1,19 @@
 //! Estimates of the distance to the goal.
 
+mod additive;
 mod discovery;
 mod ff;
 mod landmarks;
 mod lm_cut;
 mod novelty;
+mod progress;
 mod relaxation;
 
 pub use ff::{Ff, Weights};
-pub use landmarks::LandmarkCount;
+pub use landmarks::{LandmarkCount, Landmarks};
 pub use lm_cut::LmCut;
 pub use novelty::Novelty;
+pub use progress::Progress;
 pub use relaxation::{Relaxation, RuleId};
 
 use polya_base::Limit;

@@ -16,8 +16,10 @@ pub struct Novelty<'p> {
     problem: &'p Problem,
     /// Which of the earlier heuristics divides the states, and breaks ties.
     by: usize,
+    /// Another that divides them further.
+    within: Option<usize>,
     /// For each estimate and atom, where the bits of the atoms seen with it start.
-    rows: FxHashMap<i64, Vec<u32>>,
+    rows: FxHashMap<(i64, i64), Vec<u32>>,
     pairs: Vec<u64>,
     /// The state as bits; empty if pairs would cost more than the other heuristics do.
     state: Vec<u64>,
@@ -29,7 +31,11 @@ impl<'p> Novelty<'p> {
         let words = problem.atoms.before(variables).div_ceil(64);
         let affordable = variables * words <= (problem.size / 2).min(20_000).max(500);
         let state = vec![0; if affordable { words } else { 0 }];
-        Novelty { problem, by, rows: FxHashMap::default(), pairs: Vec::new(), state }
+        Novelty { problem, by, within: None, rows: FxHashMap::default(), pairs: Vec::new(), state }
+    }
+
+    pub fn within(self, other: usize) -> Self {
+        Novelty { within: Some(other), ..self }
     }
 }
 
@@ -39,7 +45,8 @@ impl Heuristic for Novelty<'_> {
         let atoms = self.problem.atoms.holding(&node.values[..variables]);
         let estimate = node.estimates[self.by];
         let count = self.problem.atoms.before(variables);
-        let rows = self.rows.entry(estimate).or_insert_with(|| vec![UNSEEN; count]);
+        let part = (estimate, self.within.map_or(0, |other| node.estimates[other]));
+        let rows = self.rows.entry(part).or_insert_with(|| vec![UNSEEN; count]);
         if words > 0 {
             self.state.fill(0);
             atoms.clone().for_each(|atom| self.state[atom.index() / 64] |= 1 << (atom.0 % 64));

@@ -3,7 +3,7 @@
 //! A condition that a derived variable be 0 is dropped, and so is all that the goal does not need.
 
 use polya_base::index_type;
-use polya_task::form::Fact;
+use polya_task::form::{Fact, VarId};
 
 use crate::lists::Lists;
 use crate::problem::{Atom, Problem};
@@ -49,8 +49,14 @@ impl Rules {
     fn of(problem: &Problem, [truth, goal]: [Atom; 2], free: Move) -> Rules {
         let (form, atoms) = (&problem.form, &problem.atoms);
         let (mut rules, mut body, mut head) = (Rules::default(), Vec::new(), Vec::new());
+        // A test of a small variable gets a rule for each value that passes, whatever its axioms.
+        let tested =
+            |fact| problem.implication(fact)?.tests.filter(|var| form.sizes[var.index()] <= 64);
+        let is_vacuous = |fact| tested(fact).is_some() && problem.excluded_by(fact).is_empty();
         let mut add = |conditions: [&[Fact]; 2], head: &[Atom], owner| {
-            let kept = |fact: &&Fact| fact.value == 1 || !problem.is_derived(fact.var);
+            let kept = |fact: &&Fact| {
+                !problem.is_derived(fact.var) || fact.value == 1 && !is_vacuous(**fact)
+            };
             body.clear();
             for facts in conditions {
                 body.extend(facts.iter().filter(kept).map(|&fact| atoms.of(fact)));
@@ -76,7 +82,19 @@ impl Rules {
             add([&operator.precondition, &[]], &head, problem.move_of(at));
         }
         for axiom in &form.axioms {
-            add([&axiom.body, &[]], &[atoms.of(Fact { var: axiom.head, value: 1 })], free);
+            let head = Fact { var: axiom.head, value: 1 };
+            if tested(head).is_none() {
+                add([&axiom.body, &[]], &[atoms.of(head)], free);
+            }
+        }
+        for var in (form.state_variables()..form.sizes.len()).map(VarId::new) {
+            let head = Fact { var, value: 1 };
+            let values = tested(head).into_iter().flat_map(|var| atoms.range(var));
+            for fact in values.map(|atom| atoms.fact(Atom::new(atom))) {
+                if problem.excluded_by(head).binary_search(&fact).is_err() {
+                    add([&[fact], &[]], &[atoms.of(head)], free);
+                }
+            }
         }
         add([&form.goal, &[]], &[goal], free);
         rules

@@ -67,6 +67,8 @@ pub struct Lazy<'p> {
     /// With a weight, the key is cost plus weighted estimate, and states are reopened.
     weight: Option<i64>,
     lookahead: Option<Lookahead<'p>>,
+    /// If it is there, a state's moves are tried in a random order.
+    random: Option<fastrand::Rng>,
     tree: Tree,
     costs: Vec<i64>,
     /// The move into each state, and the moves of each leap.
@@ -101,6 +103,7 @@ impl<'p> Lazy<'p> {
             queues,
             weight: None,
             lookahead: None,
+            random: None,
             tree: Tree::new(StateTable::new(walker.width(), walker.bits())),
             costs: Vec::new(),
             reached_by: Vec::new(),
@@ -119,6 +122,10 @@ impl<'p> Lazy<'p> {
 
     pub fn weighted(self, weight: i64) -> Self {
         Lazy { weight: Some(weight), ..self }
+    }
+
+    pub fn shuffled(self, seed: u64) -> Self {
+        Lazy { random: Some(fastrand::Rng::with_seed(seed)), ..self }
     }
 
     /// Also tries the state at the end of as much of each relaxed plan as can be carried out.
@@ -221,6 +228,9 @@ impl<'p> Lazy<'p> {
     }
 
     fn enqueue(&mut self, id: StateId) -> Result<(), Limit> {
+        if let Some(random) = &mut self.random {
+            random.shuffle(&mut self.applicable);
+        }
         let mut marks = std::mem::take(&mut self.is_preferred);
         let preferred = || self.heuristics().flat_map(|heuristic| heuristic.preferred());
         for step in preferred() {

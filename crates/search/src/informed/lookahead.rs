@@ -4,6 +4,7 @@
 
 use polya_base::Limit;
 use polya_task::Verdict;
+use polya_task::form::{Fact, VarId};
 
 use crate::heuristic::{Ff, Relaxation, RuleId};
 use crate::lists::Lists;
@@ -20,6 +21,8 @@ pub struct Lookahead<'p> {
     /// For each atom, how many of those rules need it.
     relied_on: Vec<u32>,
     is_goal: Vec<bool>,
+    /// For each atom of a state variable, the derived atoms that it rules out.
+    rules_out: Lists<Atom>,
 }
 
 /// Lower is better: whether it undoes what another step needs, whether it departs from the plan,
@@ -31,8 +34,19 @@ impl<'p> Lookahead<'p> {
         let relaxation = problem.relaxation();
         let mut is_goal = vec![false; relaxation.atoms()];
         relaxation.goals().iter().for_each(|atom| is_goal[atom.index()] = true);
+        let (form, atoms) = (&problem.form, &problem.atoms);
+        let rules_out = Lists::grouped(atoms.len(), |lists| {
+            for var in (form.state_variables()..form.sizes.len()).map(VarId::new) {
+                let fact = Fact { var, value: 1 };
+                problem
+                    .excluded_by(fact)
+                    .iter()
+                    .for_each(|&by| lists.put(atoms.of(by).index(), atoms.of(fact)));
+            }
+        });
         Lookahead {
             problem,
+            rules_out,
             relaxation,
             rules_of: relaxation.rules_of_moves(),
             wanted: vec![None; relaxation.atoms()],
@@ -47,6 +61,21 @@ impl<'p> Lookahead<'p> {
             let fact = self.problem.atoms.fact(atom);
             values[fact.var.index()] == fact.value
         }
+    }
+
+    /// Atoms that hold, and that a move is sure to make false.
+    fn undone(&self, step: Move, values: &[u32]) -> impl Iterator<Item = Atom> + Clone {
+        let effects = self.problem.operator_of(step).effects.iter();
+        effects.filter(|effect| effect.conditions.is_empty()).flat_map(move |effect| {
+            let (atoms, old) = (
+                &self.problem.atoms,
+                Fact { value: values[effect.fact.var.index()], ..effect.fact },
+            );
+            let derived = self.rules_out[atoms.of(effect.fact).index()].iter().copied();
+            derived
+                .filter(move |&atom| self.holds(atom, values))
+                .chain((old != effect.fact).then(|| atoms.of(old)))
+        })
     }
 
     /// How good a move is, if it achieves a subgoal that is still needed.
@@ -66,15 +95,7 @@ impl<'p> Lookahead<'p> {
             let planned = self.wanted[subgoal.index()] == Some(rule);
             let own =
                 heads.iter().filter(|head| self.wanted[head.index()] == Some(rule)).count() as u32;
-            let undone = self.problem.operator_of(step).effects.iter().filter(|effect| {
-                effect.conditions.is_empty() && values[effect.fact.var.index()] != effect.fact.value
-            });
-            let undone = undone.map(|effect| {
-                Atom::new(
-                    self.problem.atoms.before(effect.fact.var.index())
-                        + values[effect.fact.var.index()] as usize,
-                )
-            });
+            let undone = self.undone(step, values);
             if !planned && undone.clone().any(|atom| self.is_goal[atom.index()]) {
                 continue;
             }

@@ -193,8 +193,8 @@ impl Bound for PatternDatabases<'_> {
         let (before, allowance) = (self.merit(), self.allowance);
         let bytes = meter.budget.memory().map_or(MOST_BYTES, |free| MOST_BYTES.min(free / 3));
         let room = |pool: &Pool, meter: &Meter| Room {
-            deadline: meter.ticks + allowance / 6,
-            effort: pool.effort + allowance as usize / 100,
+            deadline: meter.ticks + allowance / 5,
+            effort: pool.effort + allowance as usize / 70,
             bytes,
         };
         self.add_systematic(costs.clone(), &room(&self.pool, meter), meter)?;
@@ -205,7 +205,7 @@ impl Bound for PatternDatabases<'_> {
 
         let gain = self.merit().saturating_sub(before);
         self.allowance = allowance * if gain * 200 > before { 4 } else { 3 } / 2;
-        self.patience = (self.patience * 2).max(self.allowance / 2);
+        self.patience = (self.patience * 2).max(self.allowance);
         Ok(gain > 0)
     }
 }

@@ -3,7 +3,7 @@
 use polya_task::StateSpace;
 
 use crate::engine::{Engine, Outcome, Turn};
-use crate::heuristic::{Ff, Heuristic, LandmarkCount, LmCut, Novelty, Weights};
+use crate::heuristic::{Ff, Heuristic, LandmarkCount, LmCut, Novelty, Progress, Weights};
 use crate::informed::{AStar, Lazy, Queue};
 use crate::meter::Meter;
 use crate::pdb::PatternDatabases;
@@ -70,6 +70,15 @@ const LEAPING: Entry = Entry::finder(Method::LazyGreedy, |problem, meter| {
 });
 const GREEDY: Entry =
     Entry::finder(Method::LazyGreedy, |problem, meter| Box::new(greedy(problem, meter)));
+/// Best-first width search, which is many times quicker for each state.
+const WIDTH: Entry = Entry::finder(Method::LazyGreedy, |problem, meter| {
+    let others: Vec<Box<dyn Heuristic>> = vec![
+        Box::new(LandmarkCount::new(problem, meter)),
+        Box::new(Progress::new(problem, 0)),
+        Box::new(Novelty::new(problem, 0).within(1)),
+    ];
+    Box::new(Lazy::new(problem, None, others, vec![Queue::all(2)]).shuffled(1))
+});
 const ANYTIME: Entry = Entry {
     role: Role::Improver,
     ..Entry::finder(Method::LazyGreedy, |problem, _| {
@@ -150,12 +159,16 @@ pub fn lineup(problem: &Problem, method: Method) -> Vec<Entry> {
         Method::Cheapest => {
             let mut entries = Vec::from_iter(blind);
             entries.extend([PATTERNS, CUTS].into_iter().filter(|_| !form.may_fault));
-            entries.extend([ANYTIME.with_share(1.0 / 20.0), LEAPING.with_share(1.0 / 20.0)]);
+            entries.extend([
+                ANYTIME.with_share(1.0 / 20.0),
+                LEAPING.with_share(1.0 / 20.0),
+                WIDTH.with_share(1.0 / 20.0),
+            ]);
             entries.extend(has_estimate.then_some(ESTIMATED.with_share(1.0 / 4.0)));
             entries
         }
         Method::Any => {
-            let mut entries = vec![LEAPING, GREEDY];
+            let mut entries = vec![LEAPING, WIDTH, GREEDY.with_share(1.0 / 2.0)];
             let share = if has_estimate { 1.0 } else { 1.0 / 4.0 };
             entries.extend((has_estimate || !form.exact).then_some(ADVISED.with_share(share)));
             entries.extend((!form.may_fault).then_some(PATTERNS.with_share(1.0 / 8.0)));
