@@ -1,8 +1,7 @@
 //! What the truth of each derived variable says of the state variables.
 
+use polya_task::Lists;
 use polya_task::form::{Fact, Form, VarId};
-
-use crate::lists::Lists;
 
 #[derive(Clone, Default)]
 pub struct Implication {

@@ -12,7 +12,7 @@ mod derived;
 mod engine;
 mod heuristic;
 mod informed;
-mod lists;
+
 mod means_ends;
 mod meter;
 mod method;

@@ -6,8 +6,9 @@
 
 use std::cmp::Reverse;
 
+use polya_task::Lists;
+
 use super::{Relaxation, RuleId};
-use crate::lists::Lists;
 use crate::meter::Meter;
 use crate::problem::Atom;
 use crate::radix_heap::RadixHeap;

@@ -6,11 +6,11 @@
 
 use std::collections::VecDeque;
 
+use polya_task::Lists;
 use polya_task::form::VarId;
 use rustc_hash::FxHashMap;
 
 use super::{Relaxation, RuleId};
-use crate::lists::Lists;
 use crate::meter::Meter;
 use crate::problem::{Atom, Problem};
 

@@ -67,14 +67,14 @@ impl<'p> Ff<'p> {
     }
 
     /// For an axiom that needs one atom of a state variable, that atom's cost and how many
-    /// conditions its own rule has. Of the ways to make `x != v` hold, this finds the plainest.
+    /// rules it obstructs. Of the ways to make `x != v` hold, this finds the most harmless.
     pub fn difficulty(&self, rule: RuleId) -> Option<(u32, usize)> {
         let (None, &[atom]) = (self.relaxation.owner(rule), self.relaxation.body(rule)) else {
             return None;
         };
         let stored = self.problem.atoms.before(self.problem.form.state_variables());
         let cost = self.cost(atom).filter(|&cost| cost > 0 && atom.index() < stored)?;
-        Some((cost, self.relaxation.body(self.additive.supporter(atom)).len()))
+        Some((cost, self.relaxation.obstructs[atom.index()]))
     }
 
     fn supporter(&self, atom: Atom) -> RuleId {

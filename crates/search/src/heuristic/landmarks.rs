@@ -1,8 +1,9 @@
 //! The landmark-count heuristic (Richter and Westphal 2010). It depends on the path to a state.
 
+use polya_task::Lists;
+
 use super::discovery::{Landmark, discover};
 use super::{Heuristic, Node};
-use crate::lists::Lists;
 use crate::meter::Meter;
 use crate::problem::Problem;
 

@@ -4,8 +4,9 @@
 //! (Lauer and Fickert 2020). All the rules of a move share its cost, so the bound holds under
 //! conditional effects.
 
+use polya_task::Lists;
+
 use super::{Heuristic, Node, Relaxation, RuleId};
-use crate::lists::Lists;
 use crate::meter::Meter;
 use crate::problem::{Atom, Problem};
 use crate::radix_heap::RadixHeap;

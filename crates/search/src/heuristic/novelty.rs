@@ -29,7 +29,7 @@ impl<'p> Novelty<'p> {
     pub fn new(problem: &'p Problem, by: usize) -> Self {
         let variables = problem.form.state_variables();
         let words = problem.atoms.before(variables).div_ceil(64);
-        let affordable = variables * words <= (problem.size / 2).min(20_000).max(500);
+        let affordable = variables * words <= (problem.size / 2).clamp(500, 20_000);
         let state = vec![0; if affordable { words } else { 0 }];
         Novelty { problem, by, within: None, rows: FxHashMap::default(), pairs: Vec::new(), state }
     }

@@ -1,10 +1,10 @@
 //! How far a path has come with a relaxed plan, as best-first width search counts it (Lipovetzky
 //! and Geffner 2017). A plan is made only where another estimate falls, so this is cheap.
 
+use polya_task::Lists;
 use polya_task::form::Fact;
 
 use super::{Ff, Heuristic, Node, Weights};
-use crate::lists::Lists;
 use crate::meter::Meter;
 use crate::problem::Problem;
 

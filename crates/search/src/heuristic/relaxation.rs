@@ -3,9 +3,9 @@
 //! A condition that a derived variable be 0 is dropped, and so is all that the goal does not need.
 
 use polya_base::index_type;
+use polya_task::Lists;
 use polya_task::form::{Fact, VarId};
 
-use crate::lists::Lists;
 use crate::problem::{Atom, Problem};
 use crate::walk::Move;
 
@@ -27,6 +27,9 @@ pub struct Relaxation {
     pub achievers: Lists<RuleId>,
     /// The rules that have each atom in their body.
     pub users: Lists<RuleId>,
+    /// For each atom of a state variable: the derived atoms that it rules out, and their users.
+    pub rules_out: Lists<Atom>,
+    pub obstructs: Vec<usize>,
 }
 
 #[derive(Default)]
@@ -139,7 +142,34 @@ impl Relaxation {
         }
         costs.push(0);
         let [achievers, users] = [&heads, &bodies].map(|lists| invert(lists, goal.index() + 1));
-        Relaxation { truth, goal, bodies, heads, owners, free, costs, achievers, users }
+        let (form, atoms) = (&problem.form, &problem.atoms);
+        let rules_out = Lists::grouped(atoms.len(), |lists| {
+            for var in (form.state_variables()..form.sizes.len()).map(VarId::new) {
+                let fact = Fact { var, value: 1 };
+                let excluded = problem
+                    .excluded_by(fact)
+                    .iter()
+                    .filter(|_| !users[atoms.of(fact).index()].is_empty());
+                excluded.for_each(|&by| lists.put(atoms.of(by).index(), atoms.of(fact)));
+            }
+        });
+        let obstructs = rules_out
+            .iter()
+            .map(|all| all.iter().map(|atom| users[atom.index()].len()).sum())
+            .collect();
+        Relaxation {
+            truth,
+            goal,
+            bodies,
+            heads,
+            owners,
+            free,
+            costs,
+            achievers,
+            users,
+            rules_out,
+            obstructs,
+        }
     }
 
     pub fn atoms(&self) -> usize {

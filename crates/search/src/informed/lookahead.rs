@@ -3,11 +3,10 @@
 //! Any move that achieves a subgoal of the plan will do, which repairs the plan on the way.
 
 use polya_base::Limit;
-use polya_task::Verdict;
-use polya_task::form::{Fact, VarId};
+use polya_task::form::Fact;
+use polya_task::{Lists, Verdict};
 
 use crate::heuristic::{Ff, Relaxation, RuleId};
-use crate::lists::Lists;
 use crate::meter::Meter;
 use crate::problem::{Atom, Problem};
 use crate::walk::{Move, Walker};
@@ -21,8 +20,6 @@ pub struct Lookahead<'p> {
     /// For each atom, how many of those rules need it.
     relied_on: Vec<u32>,
     is_goal: Vec<bool>,
-    /// For each atom of a state variable, the derived atoms that it rules out.
-    rules_out: Lists<Atom>,
 }
 
 /// Lower is better: whether it undoes what another step needs, whether it departs from the plan,
@@ -34,19 +31,8 @@ impl<'p> Lookahead<'p> {
         let relaxation = problem.relaxation();
         let mut is_goal = vec![false; relaxation.atoms()];
         relaxation.goals().iter().for_each(|atom| is_goal[atom.index()] = true);
-        let (form, atoms) = (&problem.form, &problem.atoms);
-        let rules_out = Lists::grouped(atoms.len(), |lists| {
-            for var in (form.state_variables()..form.sizes.len()).map(VarId::new) {
-                let fact = Fact { var, value: 1 };
-                problem
-                    .excluded_by(fact)
-                    .iter()
-                    .for_each(|&by| lists.put(atoms.of(by).index(), atoms.of(fact)));
-            }
-        });
         Lookahead {
             problem,
-            rules_out,
             relaxation,
             rules_of: relaxation.rules_of_moves(),
             wanted: vec![None; relaxation.atoms()],
@@ -71,7 +57,7 @@ impl<'p> Lookahead<'p> {
                 &self.problem.atoms,
                 Fact { value: values[effect.fact.var.index()], ..effect.fact },
             );
-            let derived = self.rules_out[atoms.of(effect.fact).index()].iter().copied();
+            let derived = self.relaxation.rules_out[atoms.of(effect.fact).index()].iter().copied();
             derived
                 .filter(move |&atom| self.holds(atom, values))
                 .chain((old != effect.fact).then(|| atoms.of(old)))

@@ -1,12 +1,12 @@
 //! Grows a pattern by counterexamples (Rovner, Sievers and Helmert 2019): its cheapest plan is
 //! tried in earnest, and a variable that makes it fail is added.
 
+use polya_task::Lists;
 use polya_task::form::VarId;
 
 use super::outline::Outline;
 use super::projection::{Arc, DEAD, Projection};
 use super::projector::Projector;
-use crate::lists::Lists;
 use crate::meter::Meter;
 use crate::problem::holds;
 use crate::radix_heap::RadixHeap;

@@ -1,8 +1,8 @@
 //! The form as abstractions read it: with no derived variables, and with small costs.
 
+use polya_task::Lists;
 use polya_task::form::{Fact, VarId};
 
-use crate::lists::Lists;
 use crate::problem::Problem;
 
 /// The most that an operator can cost here.

@@ -1,9 +1,9 @@
 //! A projection: the transition system that is left when only a pattern of variables is seen.
 
+use polya_task::Lists;
 use polya_task::form::VarId;
 
 use super::outline::DEAREST;
-use crate::lists::Lists;
 use crate::radix_heap::RadixHeap;
 
 /// The distance of a state from which no goal can be reached.

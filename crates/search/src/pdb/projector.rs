@@ -1,12 +1,12 @@
 //! Builds projections. An effect whose conditions are not all seen may happen or not, and states
 //! that break a mutex are left out.
 
+use polya_task::Lists;
 use polya_task::form::{Fact, VarId};
 use rustc_hash::FxHashMap;
 
 use super::outline::Outline;
 use super::projection::{Arc, Projection};
-use crate::lists::Lists;
 use crate::meter::Meter;
 use crate::problem::Atom;
 

@@ -1,11 +1,11 @@
 //! Lists interesting patterns by size (Pommerening, Röger and Helmert 2013): each grows from a goal
 //! variable by one that its variables depend on, or by a goal variable that they bear on.
 
+use polya_task::Lists;
 use polya_task::form::VarId;
 use rustc_hash::FxHashSet;
 
 use super::outline::Outline;
-use crate::lists::Lists;
 use crate::meter::Meter;
 
 pub struct Systematic {

@@ -4,10 +4,10 @@
 //! Colour refinement only proposes them, so a collision of hashes is harmless: each is checked.
 
 use polya_base::Limit;
+use polya_task::Lists;
 use polya_task::form::{Fact, VarId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::lists::Lists;
 use crate::meter::Meter;
 use crate::problem::{Atom, Problem};
 

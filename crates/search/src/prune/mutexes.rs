@@ -4,9 +4,9 @@
 //! Conditions on derived variables and the conditions of effects are taken as possible.
 
 use polya_base::Limit;
+use polya_task::Lists;
 use polya_task::form::{Fact, Form, VarId};
 
-use crate::lists::Lists;
 use crate::meter::Meter;
 use crate::problem::{Atom, Problem};
 use crate::table::filled;

@@ -5,9 +5,9 @@
 //! first member in any plan then applies, and can be moved to the front. It is built from atoms
 //! rather than pairs of operators (Röger, Helmert, Seipp and Sievers 2020).
 
+use polya_task::Lists;
 use polya_task::form::Fact;
 
-use crate::lists::Lists;
 use crate::meter::Meter;
 use crate::problem::{Atom, Problem};
 use crate::walk::Move;

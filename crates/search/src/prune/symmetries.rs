@@ -1,10 +1,10 @@
 //! Orbit search (Domshlak, Katz and Shleyfman 2015): a state stands for all that are symmetric to
 //! it, as they are equally far from the goal.
 
+use polya_task::Lists;
 use polya_task::form::VarId;
 
 use super::Permutation;
-use crate::lists::Lists;
 use crate::problem::{Atom, Problem};
 use crate::walk::{Packing, Walker, cheapest};
 

@@ -1,8 +1,8 @@
 //! Evaluates derived variables, a layer at a time, by counting what each axiom still lacks.
 
+use polya_task::Lists;
 use polya_task::form::{Fact, VarId};
 
-use crate::lists::Lists;
 use crate::problem::{Atoms, Problem};
 
 pub struct Axioms {

@@ -1,12 +1,11 @@
 //! Walks an exact form by its own operators, with no machine code.
 
 use polya_task::form::{Fact, Form};
-use polya_task::{ActionId, Trap, Verdict};
+use polya_task::{ActionId, Lists, Trap, Verdict};
 
 use super::axioms::{Axioms, Scratch};
 use super::trie::Trie;
 use super::{Move, Packing, Walker};
-use crate::lists::Lists;
 use crate::problem::{Problem, holds};
 
 /// An effect, with the index of its conditions; 0 is the empty list.
