@@ -48,7 +48,8 @@ pub fn solve_with(
     options: Options<'_>,
 ) -> Solution {
     let mut meter = Meter::new(budget);
-    let (answer, method) = answer(model, method, options, &mut meter).unwrap_or_else(|error| {
+    let mut unproved = None;
+    let found = answer(model, method, options, &mut unproved, &mut meter).unwrap_or_else(|error| {
         let answer = match error {
             GroundError::Limit(limit, grounding) => {
                 Answer::Limit { limit, grounding, unbounded: Vec::new() }
@@ -57,13 +58,21 @@ pub fn solve_with(
         };
         (answer, method)
     });
+    let (answer, method) = match (found, unproved) {
+        ((Answer::Limit { limit, .. }, _), Some((run, method))) => {
+            (Answer::Plan { run, optimal: false, limit: Some(limit) }, method)
+        }
+        (found, _) => found,
+    };
     Solution { answer, expanded: meter.expanded, method }
 }
 
+/// A plan that the opening search finds, but has no time to prove, is left in `fallback`.
 fn answer(
     model: &Model,
     method: Method,
     options: Options<'_>,
+    fallback: &mut Option<(Run, Method)>,
     meter: &mut Meter,
 ) -> Result<(Answer, Method), GroundError> {
     let whole = meter.budget.clone();
@@ -86,12 +95,16 @@ fn answer(
         }
     };
     if let Some(compiled) = compiled.as_ref().filter(|_| opens) {
-        let found = search(compiled, budget.clone().with_work(OPENING_WORK), meter);
-        if !matches!(found.0, Answer::Limit { limit: Limit::Time | Limit::Memory, .. }) {
-            return Ok(found);
+        match search(compiled, budget.clone().with_work(OPENING_WORK), meter) {
+            (Answer::Limit { .. }, _) => {}
+            (Answer::Plan { run, limit: Some(_), .. }, method) => *fallback = Some((run, method)),
+            found => return Ok(found),
         }
     }
-    let form = (!method.is_weak()).then(|| task.form(&query, &budget)).transpose()?;
+    let form = match (!method.is_weak()).then(|| task.form(&query, &budget)).transpose() {
+        Err(GroundError::Limit(Limit::Memory, _)) => None,
+        form => form?,
+    };
     if compiled.is_none() && form.as_ref().is_none_or(|form| !form.exact) {
         compiled = Some(compile()?);
     }

@@ -59,6 +59,11 @@ pub fn reserve<T>(vector: &mut Vec<T>, more: usize) -> Result<(), Limit> {
     vector.try_reserve_exact(more + spare).map_err(|_| Limit::Memory)
 }
 
+/// Grows as gently as [`reserve`], for a caller that cannot fail. Its search checks the budget.
+pub fn make_room<T>(vector: &mut Vec<T>, more: usize) {
+    _ = reserve(vector, more);
+}
+
 pub fn filled<T: Clone>(value: T, count: usize) -> Result<Vec<T>, Limit> {
     let mut vector = Vec::new();
     reserve(&mut vector, count)?;

@@ -178,8 +178,23 @@ impl Graph<'_> {
         let always =
             |atom: &&Atom| achievers.iter().all(|&rule| heads(rule).any(|head| head == *atom));
         let made: Vec<Atom> = heads(first).filter(always).copied().collect();
-        let ticks = self.order_goals(landmark, &[needed, made].concat());
+        // Mutex groups know nothing of derived conditions, so for those it looks a step further.
+        let earlier = needed.iter().flat_map(|&atom| self.derived_conditions(atom)).collect();
+        let ticks = self.order_goals(landmark, &[needed, made, earlier].concat());
         ticks + 50 + 10 * achievers.len() * relaxation.body(first).len()
+    }
+
+    /// The derived atoms that every operator for an atom needs.
+    fn derived_conditions(&self, atom: Atom) -> Vec<Atom> {
+        let (problem, relaxation) = (self.problem, self.relaxation);
+        let is_derived =
+            |atom: Atom| atom < relaxation.truth && problem.is_derived(problem.atoms.var(atom));
+        let mut bodies =
+            relaxation.achievers[atom.index()].iter().map(|&rule| relaxation.body(rule));
+        let first = bodies.next().filter(|_| !is_derived(atom)).into_iter().flatten().copied();
+        first
+            .filter(|&atom| is_derived(atom) && bodies.clone().all(|body| body.contains(&atom)))
+            .collect()
     }
 
     /// Puts after a landmark each goal that cannot hold with an atom that goes with reaching it.

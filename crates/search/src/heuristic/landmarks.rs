@@ -6,6 +6,7 @@ use super::discovery::{Landmark, discover};
 use super::{Heuristic, Node};
 use crate::meter::Meter;
 use crate::problem::Problem;
+use crate::table::make_room;
 
 /// The landmarks of a problem, of which the goals come first.
 pub struct Landmarks {
@@ -107,6 +108,7 @@ impl Heuristic for LandmarkCount<'_> {
             count += i64::from(!has(reached, at) || !has(&self.holding, at) && needed_again());
         }
         let end = (node.id.index() + 1) * words;
+        make_room(&mut self.history, words);
         self.history.resize(self.history.len().max(end), 0);
         self.history[end - words..end].copy_from_slice(reached);
         reached.fill(0);

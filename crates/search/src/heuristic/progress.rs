@@ -7,6 +7,7 @@ use polya_task::form::Fact;
 use super::{Ff, Heuristic, Node, Weights};
 use crate::meter::Meter;
 use crate::problem::Problem;
+use crate::table::make_room;
 
 #[derive(Clone, Copy)]
 struct Record {
@@ -71,6 +72,8 @@ impl Heuristic for Progress<'_> {
             self.plans.push(subgoals);
             self.achieved.resize(end + self.plans[record.plan as usize].len().div_ceil(64), 0);
         }
+        make_room(&mut self.records, 1);
+        make_room(&mut self.achieved, 4096);
         self.records.resize(self.records.len().max(node.id.index() + 1), record);
         self.records[node.id.index()] = record;
         Some(count)

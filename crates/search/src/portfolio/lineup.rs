@@ -161,8 +161,8 @@ pub fn lineup(problem: &Problem, method: Method) -> Vec<Entry> {
             entries.extend([PATTERNS, CUTS].into_iter().filter(|_| !form.may_fault));
             entries.extend([
                 ANYTIME.with_share(1.0 / 20.0),
-                LEAPING.with_share(1.0 / 20.0),
-                WIDTH.with_share(1.0 / 20.0),
+                LEAPING.with_share(1.0 / 10.0),
+                WIDTH.with_share(1.0 / 10.0),
             ]);
             entries.extend(has_estimate.then_some(ESTIMATED.with_share(1.0 / 4.0)));
             entries

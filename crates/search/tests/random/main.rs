@@ -7,6 +7,7 @@ mod machine;
 mod methods;
 mod numeric;
 mod printing;
+mod puzzles;
 mod reference;
 mod unusual;
 
