@@ -72,6 +72,7 @@ pub struct Progress<'a> {
 }
 
 type Listener = Arc<dyn Fn(Progress<'_>) + Send + Sync>;
+type Tracer = Arc<dyn Fn(&str) + Send + Sync>;
 type Asker = Arc<dyn Fn(Question<'_>) -> Option<usize> + Send + Sync>;
 
 /// The command line's flags. Start from `Options::default()` and set the fields that you need;
@@ -114,6 +115,10 @@ pub struct Options {
     pub any: bool,
     /// The search method, such as `breadth-first`.
     pub method: Option<String>,
+    /// The most threads that `solve` searches with. With more than one, runs may differ.
+    pub threads: usize,
+    /// Takes each line of a search's reasoning: its goal stack, or its plans and bounds so far.
+    pub trace: Option<Tracer>,
     /// For the whole call. By default, 60 seconds from when the problem has been formulated, or
     /// 10 if the state has a number with no range.
     pub time_limit: Option<Duration>,

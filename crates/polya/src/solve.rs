@@ -2,6 +2,7 @@
 
 use polya_audit::{path_to, quote, unsolvable_core};
 use polya_base::{Limit, count, join_and};
+use polya_model::Run;
 use polya_search::{Answer, Method, Solution};
 
 use crate::load::Loaded;
@@ -18,7 +19,18 @@ pub fn solve(input: &Input, options: &Options) -> Report {
         let model = loaded.model(options, report)?;
         let spaces = if loaded.is_pddl() { &[] } else { std::slice::from_ref(&model) };
         let (options, budget) = &options.for_search(spaces, &loaded.budget);
-        let search = |method| hierarchy::solve(&loaded, &model, method, budget);
+        // If the file cannot be written, the last write says so.
+        let keep = |run: &Run| {
+            if let Some(path) = &options.output {
+                _ = files::write(path, &plan::plan_file(&model, run, loaded.is_pddl()));
+            }
+        };
+        let extras = polya_search::Options {
+            threads: options.threads,
+            trace: options.trace.as_deref().map(|trace| trace as &dyn Fn(&str)),
+            on_plan: options.output.is_some().then_some(&keep),
+        };
+        let search = |method| hierarchy::solve(&loaded, &model, method, budget, extras);
         let (Solution { answer, expanded, method }, below) = match report.notes.method {
             // The analyst's choice may be incomplete, so the usual method stands behind it.
             Some(chosen) if method == Method::Any && chosen != Method::UniformCost => {
@@ -85,7 +97,7 @@ pub fn solve(input: &Input, options: &Options) -> Report {
                 (
                     Status::Limit,
                     format!(
-                        "No answer: {} stopped where no step improves the estimate. A plan may exist; try another method.",
+                        "No answer: {} gave up. It is incomplete, so a plan may exist; try another method.",
                         method.name()
                     ),
                 )

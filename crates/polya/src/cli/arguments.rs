@@ -42,10 +42,14 @@ pub enum Command {
         /// Take the first plan found
         #[arg(long)]
         any: bool,
-        /// breadth-first, uniform-cost, depth-first, iterative-deepening, a-star, greedy or hill-climbing
+        /// breadth-first, uniform-cost, depth-first, iterative-deepening, a-star, greedy, hill-climbing,
+        /// h-max, lm-cut, pattern-databases, lazy-greedy, enforced-hill-climbing, goal-stack or means-ends
         #[arg(long, value_name = "NAME")]
         method: Option<String>,
-        /// Write the plan in the planning competitions' format
+        /// Show the search's reasoning on standard error
+        #[arg(long)]
+        trace: bool,
+        /// Write the plan in the planning competitions' format, and each better one as it is found
         #[arg(long, value_name = "FILE")]
         plan_file: Option<PathBuf>,
         #[command(flatten)]
@@ -136,7 +140,7 @@ pub struct Common {
     /// Such as 500M or 8G [default: 2G]
     #[arg(long, value_name = "SIZE", value_parser = size, help_heading = "Limits")]
     memory_limit: Option<usize>,
-    /// The most threads to search with; each present method uses one
+    /// The most threads to search with; with more than one, runs may differ [default: 1]
     #[arg(long, value_name = "N", help_heading = "Limits")]
     threads: Option<std::num::NonZeroUsize>,
 }
@@ -209,6 +213,7 @@ impl Command {
         let (common, mut options) = (self.common(), Options::default());
         (options.format, options.time_limit, options.memory_limit) =
             (common.format, common.time_limit, common.memory_limit);
+        options.threads = common.threads.map_or(1, usize::from);
         options.library =
             common.library.as_ref().filter(|folder| !folder.is_empty()).map(PathBuf::from);
         if let Command::Solve { instance, .. }

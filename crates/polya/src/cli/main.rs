@@ -2,6 +2,8 @@
 
 mod arguments;
 mod ask;
+#[cfg(unix)]
+mod cluster;
 mod folders;
 #[cfg(feature = "mcp")]
 mod mcp;
@@ -68,8 +70,12 @@ fn run(command: &Command) -> Report {
             std::process::exit(130);
         }
     });
+    #[cfg(unix)]
+    let cpu_limit = cluster::obey(&mut options);
     let line = Arc::new(ProgressLine::new());
-    if io::stderr().is_terminal() {
+    if matches!(command, Command::Solve { trace: true, .. }) {
+        options.trace = Some(Arc::new(|line| _ = writeln!(io::stderr(), "{line}")));
+    } else if io::stderr().is_terminal() {
         let line = line.clone();
         options.progress = Some(Arc::new(move |progress| line.update(progress)));
     }
@@ -80,7 +86,8 @@ fn run(command: &Command) -> Report {
             ask::ask(question, &cancel)
         }));
     }
-    let report = match (command, plan) {
+    #[cfg_attr(not(unix), allow(unused_mut))]
+    let mut report = match (command, plan) {
         (Command::Eval { .. }, _) => polya::eval(&input, &options),
         (Command::Export { to, output, .. }, _) => polya::export(&input, *to, output, &options),
         (_, Some(plan)) => polya::validate(&input, &plan, &options),
@@ -89,6 +96,8 @@ fn run(command: &Command) -> Report {
         _ => polya::solve(&input, &options),
     };
     line.clear();
+    #[cfg(unix)]
+    cpu_limit.explain(&mut report);
     report
 }
 

@@ -58,7 +58,17 @@ fn from_below(model: &Model, answer: Unsettled) -> Unsettled {
 }
 
 /// [`polya_search::solve`], on every level. A plan is optimal only if it is so on each.
-pub fn solve(loaded: &Loaded, model: &Model, method: Method, budget: &Budget) -> (Solution, Below) {
+/// `options` serve only a space of one level, where any plan found on the way stands.
+pub fn solve(
+    loaded: &Loaded,
+    model: &Model,
+    method: Method,
+    budget: &Budget,
+    options: polya_search::Options<'_>,
+) -> (Solution, Below) {
+    if !model.is_hierarchical() {
+        return (polya_search::solve_with(model, method, budget, options), Below::default());
+    }
     let mut levels = Levels::new(loaded, method, budget);
     let (solution, below) = levels.solve(&mut Cow::Borrowed(model), method);
     (Solution { expanded: levels.expanded, ..solution }, below)

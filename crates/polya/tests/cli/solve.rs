@@ -118,9 +118,9 @@ fn wrong_advice_never_changes_the_cheapest_plan() {
 fn a_plan_is_kept_when_a_limit_stops_its_proof() {
     let space = "space far { state x: int = 0; state y: int = 0; state z: int = 0
       operator step(a: -1..1, b: -1..1, c: -1..1) { x += a; y += b; z += c }
-      goal x == 900; estimate 5 * abs(900 - x) }";
+      goal x == 900 and y == z; estimate 5 * (abs(900 - x) + abs(y - z)) }";
     let report = Folder::with(&[("a.space", space)])
-        .json(&["solve", "a.space", "--memory-limit", "20M"], "solved");
+        .json(&["solve", "a.space", "--method", "a-star", "--memory-limit", "20M"], "solved");
     assert_eq!(
         (&report["cost"], &report["optimal"], &report["limit"]),
         (&json!(900), &json!(false), &json!("memory"))
@@ -158,4 +158,30 @@ fn use_finds_files_and_the_users_library() {
     assert_eq!(folder.json(&["solve", "a.space"], "solved")["cost"], 3);
     assert_eq!(folder.json(&["solve", "b.space", "--library", "lib"], "solved")["cost"], 3);
     mentions(&folder.json(&["solve", "b.space"], "error")["message"], "cannot use `mine`");
+}
+
+#[test]
+fn a_trace_shows_the_goal_stack() {
+    let space = "space tea { state hot: bool = False; state brewed: bool = False
+      operator boil() { hot = True }; operator brew() { require hot; brewed = True }; goal brewed }";
+    let arguments = ["solve", "a.space", "--method", "goal-stack", "--trace"];
+    let output = Folder::with(&[("a.space", space)]).command(&arguments).output().unwrap();
+    let trace = String::from_utf8(output.stderr).unwrap();
+    assert!(trace.contains("Achieve: brewed\n") && trace.contains("  Step 2: brew"), "{trace}");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_limits_of_a_cluster_end_in_a_report() {
+    let space = "space far { state x: int = 1; state y: int = 1; state z: int = 1
+      operator step(a: -1..1, b: -1..1, c: -1..1) { x += a; y += b; z += c }
+      goal x * x + y * y + z * z == 7 }";
+    let folder = Folder::with(&[("a.space", space)]);
+    for (limit, cause) in [("-S -t 1", "time"), ("-v 250000", "memory")] {
+        let script =
+            format!("ulimit {limit}; exec \"$0\" solve \"$1\" --json --method breadth-first");
+        let mut shell = std::process::Command::new("sh");
+        shell.args(["-c", &script, env!("CARGO_BIN_EXE_polya")]).arg(folder.path("a.space"));
+        assert_eq!(crate::report(&shell.output().unwrap(), "limit")["limit"], cause);
+    }
 }
