@@ -38,6 +38,7 @@ mod options;
 mod pddl;
 mod plan;
 mod report;
+pub mod soar;
 mod solve;
 mod validate;
 

@@ -28,6 +28,8 @@ pub struct Arguments {
 pub enum Mode {
     #[command(flatten)]
     Once(Box<Command>),
+    /// Run a Soar agent
+    Soar(Box<crate::soar::Soar>),
     /// Serve check, solve, validate and compare to your assistant, over the Model Context Protocol
     #[cfg(feature = "mcp")]
     Mcp(crate::mcp::Server),

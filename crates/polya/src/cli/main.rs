@@ -8,6 +8,7 @@ mod folders;
 #[cfg(feature = "mcp")]
 mod mcp;
 mod progress;
+mod soar;
 
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
@@ -24,6 +25,7 @@ fn main() -> ExitCode {
     let (report, json, prints_space) = match Arguments::try_parse() {
         #[cfg(feature = "mcp")]
         Ok(Arguments { mode: Mode::Mcp(server), .. }) => return server.run(),
+        Ok(Arguments { mode: Mode::Soar(soar), json }) => return soar.run(json),
         Ok(Arguments { mode: Mode::Once(command), json }) => (
             run(&command),
             json,

@@ -11,6 +11,7 @@ mod mcp;
 mod pddl;
 mod reuse;
 mod script;
+mod soar;
 mod solve;
 mod validate;
 
