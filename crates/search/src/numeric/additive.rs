@@ -19,8 +19,6 @@ const PARTS: f64 = 8.0;
 const HUGE: f64 = 1e11;
 /// The most steps in one leap.
 const LONGEST_LEAP: usize = 1 << 14;
-/// A leap ends after this many relaxed plans that led to no better state.
-const PATIENCE: usize = 8;
 const NO_RULE: u32 = u32::MAX;
 
 #[derive(Clone, Copy)]
@@ -34,6 +32,8 @@ pub enum Measure {
 pub struct Additive<'p> {
     subgoals: Subgoals<'p>,
     measure: Measure,
+    /// A leap ends after this many further relaxed plans that led to no better state.
+    patience: usize,
     costs: Vec<f64>,
     /// For each subgoal, its best rule, and how often that must be repeated.
     supporters: Vec<(u32, f64)>,
@@ -50,9 +50,10 @@ pub struct Additive<'p> {
 }
 
 impl<'p> Additive<'p> {
-    pub fn new(subgoals: Subgoals<'p>, measure: Measure) -> Self {
+    pub fn new(subgoals: Subgoals<'p>, measure: Measure, patience: usize) -> Self {
         Additive {
             measure,
+            patience,
             costs: vec![0.0; subgoals.len()],
             supporters: vec![(NO_RULE, 0.0); subgoals.len()],
             waiting: Vec::new(),
@@ -191,7 +192,7 @@ impl Heuristic for Additive<'_> {
         let (mut kept, mut made, mut idle) = ((moves.len(), cost), 0, 0);
         state.clone_from(&here);
         while moves.len() > made
-            && idle < PATIENCE
+            && idle < self.patience
             && let Ok(verdict) = walker.visit(&here)
         {
             let estimate = match verdict {

@@ -26,11 +26,11 @@ const CUTS: Entry = Entry::prover(Method::LmCut, 1.0 / 4.0, |problem, _| {
 /// The two greedy searches differ in every choice, as each gets stuck where the other does not.
 const BY_PLAN: Entry = Entry::finder(Method::LazyGreedy, |problem, _| {
     let subgoals = Subgoals::new(problem, Implied::InGoal);
-    Box::new(greedy(Additive::new(subgoals, Measure::Plan), problem, Queue::all(1)))
+    Box::new(greedy(Additive::new(subgoals, Measure::Plan, 8), problem, Queue::all(1)))
 });
 const BY_SUM: Entry = Entry::finder(Method::LazyGreedy, |problem, _| {
     let subgoals = Subgoals::new(problem, Implied::Nowhere);
-    Box::new(greedy(Additive::new(subgoals, Measure::Sum), problem, Queue::preferred(1)))
+    Box::new(greedy(Additive::new(subgoals, Measure::Sum, 0), problem, Queue::preferred(1)))
 });
 
 fn greedy<'p>(additive: Additive<'p>, problem: &'p Problem, by_novelty: Queue) -> Lazy<'p> {
