@@ -299,7 +299,6 @@ impl Agent {
         let mut roots = Vec::new();
         for goal in &mut self.stack.goals {
             goal.prefs.retain(|&pref| self.memory.prefs[pref].fact.is_some());
-            goal.copies.iter().for_each(|&copy| self.symbols.mark(copy));
             roots.extend(&goal.port.results);
             roots.extend(goal.reasons.iter().chain([&goal.winner]));
         }

@@ -193,7 +193,7 @@ impl<H: Handle, T> IndexMut<H> for Table<H, T> {
     }
 }
 
-// Bounds checks here cost a quarter of all the kernel's instructions, so only debug builds make them.
+// Bounds checks here cost a sixth of all the kernel's instructions, so only debug builds make them.
 #[allow(unsafe_code)]
 impl<H: Handle, T> Index<H> for Arena<H, T> {
     type Output = T;

@@ -305,9 +305,7 @@ impl Agent {
                     body.new_var(self.symbols.name(id).letter.to_ascii_lowercase())
                 })),
             });
-            self.stack[self.memory.insts[firing.inst].level]
-                .copies
-                .extend(explained.then_some(fields[0]));
+
             let (kind, action) = (Preference::Acceptable, body.actions.len() as u32);
             let [attr, value] = [terms[1], terms[2]].map(Expr::Term);
             body.conditions.push(Condition::Present(Pattern::new(terms, false)));

@@ -2,8 +2,6 @@
 
 use std::sync::{Arc, LazyLock};
 
-use rustc_hash::FxHashSet;
-
 use super::{Candidate, Credit, Impasse, Reinforcement};
 use crate::arena::Handle;
 use crate::memory::{Evidence, InstId, Memory, Pref, PrefId, WmeId};
@@ -50,9 +48,6 @@ pub struct Goal {
     pub dont_learn: bool,
     /// A lower state has returned a result.
     pub has_results_below: bool,
-    /// The identifiers that `deep-copy` made here. As in Soar, their structure is part of every result
-    /// that mentions them, even once it has been returned.
-    pub copies: FxHashSet<Value>,
     pub credit: Credit,
     pub port: Port,
     marker: WmeId,

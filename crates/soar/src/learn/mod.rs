@@ -57,7 +57,7 @@ impl Learner {
 
 /// What came of trying to make a chunk.
 enum Chunk {
-    New(Explanation, Rule, Vec<crate::symbols::Value>),
+    New(Explanation, Box<Rule>, Vec<crate::symbols::Value>),
     /// The rule that exists already will make the results itself.
     Duplicate,
     Invalid,
@@ -125,7 +125,7 @@ impl Agent {
                 && pref.fields[ATTR] == known::OPERATOR
                 && self.memory.state_level(pref.fields[ID]) != 0
         });
-        let results = results::find(made, level, &self.stack[level].copies, &self.memory);
+        let results = results::find(made, level, &self.memory);
         (1..level).for_each(|above| self.stack[above].has_results_below = true);
         self.learner.backtraces += 1;
         let mut trace = Trace::new(
@@ -154,7 +154,7 @@ impl Agent {
             self.learner.chunks_this_cycle += 1;
             match self.make_chunk(explanation.clone(), rule, level) {
                 Chunk::New(repaired, rule, bindings) => {
-                    (explanation, chunk) = (repaired, Some((rule, bindings)))
+                    (explanation, chunk) = (repaired, Some((*rule, bindings)))
                 }
                 Chunk::Invalid => {}
                 Chunk::Duplicate => {
@@ -207,7 +207,7 @@ impl Agent {
         let name = self.chunk_name(lineage.as_ref(), level);
         let bindings = normal.origins.iter().map(|var| chunk.bindings[var.index()]).collect();
         let rule = Rule::new(&name, Flags { kind: Kind::Chunk, ..Flags::default() }, normal.body);
-        Chunk::New(chunk, rule.descended(lineage), bindings)
+        Chunk::New(chunk, rule.descended(lineage).into(), bindings)
     }
 
     fn chunk_name(&mut self, lineage: Option<&(Arc<str>, u32)>, level: u16) -> String {

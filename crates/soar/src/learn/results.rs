@@ -14,7 +14,7 @@ pub struct Found {
 
 /// `made` are the preferences of one firing at `level`. Those on a higher state's identifiers are
 /// results, and so is all the local structure that they lead to.
-pub fn find(made: &[PrefId], level: u16, copies: &FxHashSet<Value>, memory: &Memory) -> Vec<Found> {
+pub fn find(made: &[PrefId], level: u16, memory: &Memory) -> Vec<Found> {
     let is_local = |value: Value| value.id().is_some_and(|id| memory.levels.level(id) >= level);
     let direct = made.iter().filter(|&&pref| !is_local(memory.prefs[pref].fields[0]));
     let mut open: Vec<Found> = direct.rev().map(|&pref| Found { pref, via: None }).collect();
@@ -31,10 +31,7 @@ pub fn find(made: &[PrefId], level: u16, copies: &FxHashSet<Value>, memory: &Mem
             results.push(Found { pref, via });
         }
         for (field, value) in [(VALUE, record.fields[VALUE]), (3, record.referent)] {
-            let Some(id) = value
-                .id()
-                .filter(|_| (is_local(value) || copies.contains(&value)) && walked.insert(value))
-            else {
+            let Some(id) = value.id().filter(|_| is_local(value) && walked.insert(value)) else {
                 continue;
             };
             let old = memory.facts_of(id).flat_map(|fact| memory.prefs_of(fact));

@@ -91,6 +91,15 @@ impl Activation {
         }
     }
 
+    /// Base levels are negative, so an object that has none, and shows 0, must not outrank them.
+    pub fn rank(&self, history: &History) -> f64 {
+        if self.settings.mode == Mode::BaseLevel && history.count == 0 {
+            f64::NEG_INFINITY
+        } else {
+            history.level
+        }
+    }
+
     pub fn before_query(&self, history: &mut History) {
         if self.settings.mode == Mode::BaseLevel && self.settings.refresh == Refresh::AtEachQuery {
             self.refresh(history);

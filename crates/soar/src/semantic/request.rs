@@ -90,11 +90,12 @@ impl Request {
                     Meaning::Text("greater") => Relation::Greater,
                     Meaning::Text("less-or-equal") => Relation::AtMost,
                     Meaning::Text("greater-or-equal") => Relation::AtLeast,
-                    Meaning::Text(end @ ("max" | "min")) if cue.extreme.is_none() => {
-                        cue.extreme = Some((attr, if end == "max" { 1.0 } else { -1.0 }));
+                    Meaning::Text(end @ ("max" | "min")) => {
+                        let sign = if end == "max" { 1.0 } else { -1.0 };
+                        cue.extreme.replace((attr, sign)).is_none().then_some(())?;
                         continue;
                     }
-                    _ => return None,
+                    _ => continue,
                 };
                 cue.bounds.push((attr, relation, symbols.as_float(bound).map(|_| bound)?));
             }

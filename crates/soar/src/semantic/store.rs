@@ -23,6 +23,8 @@ pub struct Object {
     /// Sorted, and without repeats.
     pub facts: Vec<(Value, Item)>,
     pub history: History,
+    /// When it was last written, counting writes.
+    written: u64,
 }
 
 impl Object {
@@ -69,6 +71,7 @@ pub struct Store {
     /// No new object gets a lower number.
     pub next: Lti,
     pub activation: Activation,
+    writes: u64,
 }
 
 impl Store {
@@ -89,6 +92,8 @@ impl Store {
 
     pub fn add(&mut self, lti: Lti, facts: impl IntoIterator<Item = (Value, Item)>) {
         let object = self.objects.entry(lti).or_default();
+        self.writes += 1;
+        object.written = self.writes;
         for (attr, item) in facts {
             object.facts.push((attr, item));
             for item in [None, Some(item)] {
@@ -113,7 +118,7 @@ impl Store {
         }
     }
 
-    /// Looks only at the objects that have the cue's rarest feature. Of equals, the newest wins.
+    /// Looks only at the objects that have the cue's rarest feature. Of equals, the last written wins.
     pub fn best(&mut self, cue: &Cue, symbols: &Symbols) -> Option<Lti> {
         let holders: Option<Vec<_>> =
             cue.wanted.iter().map(|feature| self.index.get(feature)).collect();
@@ -127,7 +132,9 @@ impl Store {
                     .filter_map(|n| Some(sign * symbols.as_float(n)?))
                     .reduce(f64::max)
             });
-            let rank = extreme.map(|extreme| (extreme, object.history.level, lti));
+            let rank = extreme.map(|extreme| {
+                (extreme, self.activation.rank(&object.history), object.written, lti)
+            });
             let within = |&(attr, relation, bound): &(Value, Relation, Value)| {
                 object.numbers(attr, symbols).any(|number| relation.holds(number, bound, symbols))
             };
