@@ -314,7 +314,7 @@ impl Engine for Lazy<'_> {
                 self.walker.moves(&mut self.applicable).map_err(|trap| self.trapped(id, trap))?;
                 self.enqueue(id)?;
                 meter.expanded += 1;
-                meter.add(60 + self.applicable.len());
+                meter.add(150 + 6 * self.applicable.len());
             }
         }
         Ok(Turn::Paused)

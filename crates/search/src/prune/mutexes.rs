@@ -29,9 +29,11 @@ fn set(bits: &mut [u64], at: usize) {
 }
 
 fn clear(bits: &mut [u64], range: std::ops::Range<usize>) {
-    for word in range.start / 64..range.end.div_ceil(64) {
+    for (word, bits) in
+        (range.start / 64..range.end.div_ceil(64)).zip(&mut bits[range.start / 64..])
+    {
         let (low, high) = (range.start.max(word * 64), range.end.min(word * 64 + 64));
-        bits[word] &= !(u64::MAX >> (64 - (high - low)) << (low % 64));
+        *bits &= !(u64::MAX >> (64 - (high - low)) << (low % 64));
     }
 }
 
