@@ -8,7 +8,7 @@ use polya_pddl::Refusal;
 
 use crate::load::Loaded;
 use crate::report::Halt;
-use crate::{Input, Options, Report, files};
+use crate::{Input, Options, Report, agent, files};
 
 /// A language that a problem can be written out in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,17 +18,26 @@ pub enum Language {
     Pddl,
     /// One `.space` file, named after the problem.
     Space,
+    /// One `.soar` file, named after the problem: an agent that solves it.
+    Soar,
 }
 
 /// Writes the problem in another language, into `folder`, which is made if need be. The report's
 /// `files` has the main one first.
 pub fn export(input: &Input, to: Language, folder: &Path, options: &Options) -> Report {
     Report::of(options, |report| {
+        if to != Language::Soar && (options.learn || options.method.is_some()) {
+            return Err(Halt::error("--method and --learn are for --to soar."));
+        }
         let loaded = Loaded::new(input, options, report)?;
         let model = loaded.model(options, report)?;
         let (texts, remark) = match to {
             Language::Pddl => pddl(&model, &loaded, report)?,
-            Language::Space => (space(model, &loaded), ""),
+            Language::Soar => {
+                let (source, remark) = agent::export(&loaded, &model, options, report)?;
+                (vec![(file_name(&model, "soar"), source)], remark)
+            }
+            Language::Space => (space(model, &loaded), String::new()),
         };
         let paths: Vec<_> = texts.iter().map(|(name, _)| folder.join(name)).collect();
         paths.iter().try_for_each(|path| input.refuse_to_replace(path, options))?;
@@ -45,11 +54,7 @@ pub fn export(input: &Input, to: Language, folder: &Path, options: &Options) -> 
 /// Each file's name and text.
 type Texts = Vec<(String, String)>;
 
-fn pddl(
-    model: &Model,
-    loaded: &Loaded,
-    report: &mut Report,
-) -> Result<(Texts, &'static str), Halt> {
+fn pddl(model: &Model, loaded: &Loaded, report: &mut Report) -> Result<(Texts, String), Halt> {
     let export =
         polya_pddl::export(model, &loaded.sources, &loaded.budget).map_err(
             |refusal| match refusal {
@@ -64,7 +69,7 @@ fn pddl(
         if export.is_lifted { "" } else { " The actions are ground: there is one for each step." };
     Ok((
         vec![("domain.pddl".into(), export.domain), ("problem.pddl".into(), export.problem)],
-        remark,
+        remark.into(),
     ))
 }
 
@@ -72,10 +77,11 @@ fn space(mut model: Model, loaded: &Loaded) -> Texts {
     if loaded.is_pddl() {
         polya_pddl::rename_for_notation(&mut model);
     }
+    vec![(file_name(&model, "space"), polya_notation::print(&model))]
+}
+
+fn file_name(model: &Model, extension: &str) -> String {
     let name = if model.problem.is_empty() { &model.space } else { &model.problem };
     let safe = |c: char| if c.is_alphanumeric() || c == '-' { c } else { '_' };
-    vec![(
-        format!("{}.space", name.chars().take(60).map(safe).collect::<String>()),
-        polya_notation::print(&model),
-    )]
+    format!("{}.{extension}", name.chars().take(60).map(safe).collect::<String>())
 }

@@ -21,6 +21,7 @@
 
 #![warn(missing_docs)]
 
+mod agent;
 mod check;
 mod display;
 mod english;

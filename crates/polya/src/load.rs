@@ -77,7 +77,8 @@ impl Loaded {
         report: &mut Report,
     ) -> Result<Loaded, Halt> {
         let (budget, mut sources) = (options.budget(), Sources::default());
-        let mut written = [&options.output, &options.transcript].into_iter().flatten();
+        let mut written =
+            [&options.output, &options.transcript, &options.knowledge].into_iter().flatten();
         written.try_for_each(|path| input.refuse_to_replace(path, options))?;
         if format != Format::English && options.using.is_some() {
             return Err(Halt::error(format!(

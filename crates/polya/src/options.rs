@@ -119,6 +119,10 @@ pub struct Options {
     pub threads: usize,
     /// Takes each line of a search's reasoning: its goal stack, or its plans and bounds so far.
     pub trace: Option<Tracer>,
+    /// For a Soar agent: turn chunking on.
+    pub learn: bool,
+    /// For a Soar agent: the file that keeps its chunks between runs. It implies `learn`.
+    pub knowledge: Option<PathBuf>,
     /// For the whole call. By default, 60 seconds from when the problem has been formulated, or
     /// 10 if the state has a number with no range.
     pub time_limit: Option<Duration>,

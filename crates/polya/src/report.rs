@@ -78,6 +78,12 @@ pub struct Report {
     /// The search method.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub method: Option<String>,
+    /// How many decisions the Soar agent took.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub decisions: Option<u64>,
+    /// How many chunks it learned, if it was learning.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub chunks_learned: Option<u64>,
     /// What stopped the work: `time`, `memory`, `interrupted`, `incomplete` or `model`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub limit: Option<String>,

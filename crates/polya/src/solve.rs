@@ -8,12 +8,13 @@ use polya_search::{Answer, Method, Solution};
 use crate::load::Loaded;
 use crate::pddl::Seeks;
 use crate::report::Halt;
-use crate::{Input, Options, Report, Status, files, hierarchy, plan};
+use crate::{Input, Options, Report, Status, agent, files, hierarchy, plan};
 
 /// Finds a cheapest plan, or proves that there is none.
 pub fn solve(input: &Input, options: &Options) -> Report {
     Report::of(options, |report| {
-        let method = method(options)?;
+        let by_agent = agent::method(options);
+        let method = if by_agent.is_some() { Method::Cheapest } else { method(options)? };
         report.notes.seeks = Some(if options.any { Seeks::Any } else { Seeks::Cheapest });
         let loaded = Loaded::new(input, options, report)?;
         let model = loaded.model(options, report)?;
@@ -31,9 +32,16 @@ pub fn solve(input: &Input, options: &Options) -> Report {
             on_plan: options.output.is_some().then_some(&keep),
         };
         let search = |method| hierarchy::solve(&loaded, &model, method, budget, extras);
-        let (Solution { answer, expanded, method }, below) = match report.notes.method {
+        let mut tally = agent::Tally::default();
+        let (Solution { answer, expanded, method }, below) = match (by_agent, report.notes.method) {
+            (Some(method), _) => {
+                let (solution, below, own) =
+                    agent::solve(&loaded, &model, method, options, budget)?;
+                tally = own;
+                (solution, below)
+            }
             // The analyst's choice may be incomplete, so the usual method stands behind it.
-            Some(chosen) if method == Method::Any && chosen != Method::UniformCost => {
+            (_, Some(chosen)) if method == Method::Any && chosen != Method::UniformCost => {
                 match search(chosen) {
                     (Solution { answer: Answer::GaveUp, .. }, _) => search(method),
                     solution => solution,
@@ -41,7 +49,8 @@ pub fn solve(input: &Input, options: &Options) -> Report {
             }
             _ => search(method),
         };
-        (report.expanded, report.method) = (expanded, Some(method.name().into()));
+        let method = by_agent.map_or(method.name(), |method| method.name());
+        (report.expanded, report.method) = (expanded, Some(method.into()));
         let states = count(expanded, "state");
         let scope =
             if report.understood.is_empty() { "" } else { " for the problem as understood" };
@@ -97,8 +106,7 @@ pub fn solve(input: &Input, options: &Options) -> Report {
                 (
                     Status::Limit,
                     format!(
-                        "No answer: {} gave up. It is incomplete, so a plan may exist; try another method.",
-                        method.name()
+                        "No answer: {method} gave up. It is incomplete, so a plan may exist; try another method."
                     ),
                 )
             }
@@ -127,6 +135,7 @@ pub fn solve(input: &Input, options: &Options) -> Report {
             }
         };
         below.annotate(report);
+        tally.annotate(report);
         if matches!(report.status, Status::Solved | Status::Unsolvable) && !report.doubts.is_empty()
         {
             report.message += &format!(
@@ -153,6 +162,9 @@ fn remedy(limit: Limit, unbounded: &[String]) -> String {
 }
 
 fn method(options: &Options) -> Result<Method, Halt> {
+    if options.learn || options.knowledge.is_some() {
+        return Err(Halt::error("Only a Soar agent learns: add --method soar."));
+    }
     let Some(name) = &options.method else {
         return Ok(if options.any { Method::Any } else { Method::Cheapest });
     };
@@ -161,7 +173,12 @@ fn method(options: &Options) -> Result<Method, Halt> {
     found.map(|row| row.1).ok_or_else(|| {
         Halt::error(format!(
             "There is no method called `{name}`. The methods are {}.",
-            join_and(Method::NAMED.map(|row| row.0))
+            join_and(
+                Method::NAMED
+                    .map(|row| row.0)
+                    .into_iter()
+                    .chain(polya_soar_rules::Method::NAMED.map(|row| row.0))
+            )
         ))
     })
 }

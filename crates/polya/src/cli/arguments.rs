@@ -45,12 +45,19 @@ pub enum Command {
         #[arg(long)]
         any: bool,
         /// breadth-first, uniform-cost, depth-first, iterative-deepening, a-star, greedy, hill-climbing,
-        /// h-max, lm-cut, pattern-databases, lazy-greedy, enforced-hill-climbing, goal-stack or means-ends
+        /// h-max, lm-cut, pattern-databases, lazy-greedy, enforced-hill-climbing, goal-stack, means-ends,
+        /// soar, soar-depth-first, soar-hill-climbing or soar-means-ends
         #[arg(long, value_name = "NAME")]
         method: Option<String>,
         /// Show the search's reasoning on standard error
         #[arg(long)]
         trace: bool,
+        /// With --method soar: learn chunks while searching
+        #[arg(long)]
+        learn: bool,
+        /// With --method soar: learn, and keep the chunks in this file between runs
+        #[arg(long, value_name = "FILE")]
+        knowledge: Option<PathBuf>,
         /// Write the plan in the planning competitions' format, and each better one as it is found
         #[arg(long, value_name = "FILE")]
         plan_file: Option<PathBuf>,
@@ -99,9 +106,15 @@ pub enum Command {
     Export {
         #[command(flatten)]
         common: Common,
-        /// pddl or space
+        /// pddl, soar or space
         #[arg(long, value_name = "LANGUAGE", value_parser = language)]
         to: Language,
+        /// For soar: soar, soar-depth-first, soar-hill-climbing or soar-means-ends
+        #[arg(long, value_name = "NAME")]
+        method: Option<String>,
+        /// For soar: turn chunking on
+        #[arg(long)]
+        learn: bool,
         /// The folder to write in
         #[arg(short, long, value_name = "DIR")]
         output: PathBuf,
@@ -241,13 +254,17 @@ impl Command {
             options.resume = folders::unfinished();
         }
         match self {
-            Command::Solve { any, method, plan_file, .. } => {
+            Command::Solve { any, method, plan_file, learn, knowledge, .. } => {
+                (options.learn, options.knowledge) = (*learn, knowledge.clone());
                 (options.any, options.method, options.output) =
                     (*any, method.clone(), plan_file.clone())
             }
             Command::Formulate { output, save, .. } => {
                 options.output = output.clone().filter(|path| path != Path::new("-"));
                 options.save = save.clone();
+            }
+            Command::Export { method, learn, .. } => {
+                (options.method, options.learn) = (method.clone(), *learn)
             }
             Command::Eval { output, .. } => options.output = output.clone(),
             Command::Check { against, .. } => options.against = against.as_ref().map(Input::file),
@@ -301,7 +318,8 @@ fn language(name: &str) -> Result<Language, &'static str> {
     match name {
         "pddl" => Ok(Language::Pddl),
         "space" => Ok(Language::Space),
-        _ => Err("write `pddl` or `space`"),
+        "soar" => Ok(Language::Soar),
+        _ => Err("write `pddl`, `soar` or `space`"),
     }
 }
 

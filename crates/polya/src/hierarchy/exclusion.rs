@@ -17,6 +17,11 @@ pub struct Exclusion {
     slots: BTreeMap<usize, (VariableId, Value)>,
 }
 
+/// The slots that the step's `by` can read in this state.
+pub fn slots_read(model: &Model, state: &[Value], step: &Step, budget: &Budget) -> Vec<usize> {
+    Exclusion::of(model, state, step, budget).slots.into_keys().collect()
+}
+
 impl Exclusion {
     pub fn of(model: &Model, state: &[Value], step: &Step, budget: &Budget) -> Exclusion {
         let (mut arguments, mut slots) = (BTreeMap::new(), BTreeMap::new());

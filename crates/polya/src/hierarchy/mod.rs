@@ -21,8 +21,10 @@ use polya_search::{Answer, Method, Solution};
 use crate::load::Loaded;
 use crate::report::Halt;
 use crate::{Report, plan};
-use below::{Below, LowerPlan, why_not};
+pub use below::Below;
+use below::{LowerPlan, why_not};
 use exclusion::Exclusion;
+pub use exclusion::slots_read;
 pub use flatten::{flatten, settle};
 
 /// About what one step takes in a report.
@@ -74,6 +76,21 @@ pub fn solve(
     (Solution { expanded: levels.expanded, ..solution }, below)
 }
 
+/// Answers for one Model, in place of [`polya_search::solve`].
+type Search<'a> = &'a dyn Fn(&Model, &Budget) -> Solution;
+
+/// [`solve`], with another search.
+pub fn solve_by(
+    loaded: &Loaded,
+    model: &Model,
+    search: Search<'_>,
+    budget: &Budget,
+) -> (Solution, Below) {
+    let mut levels = Levels { search: Some(search), ..Levels::new(loaded, Method::Any, budget) };
+    let (solution, below) = levels.solve(&mut Cow::Borrowed(model), Method::Any);
+    (Solution { expanded: levels.expanded, ..solution }, below)
+}
+
 /// Replays `steps` as [`Interpreter::replay_from_any_start`] does, and finds a plan below each.
 /// A step that has none breaks a requirement whose place is that of its `by`.
 pub fn replay(
@@ -107,6 +124,7 @@ struct Levels<'a> {
     loaded: &'a Loaded,
     /// For sub-problems.
     method: Method,
+    search: Option<Search<'a>>,
     budget: Budget,
     /// By sub-problem; `None` if it is proved to have no plan.
     solved: HashMap<String, Option<Rc<LowerPlan>>>,
@@ -119,11 +137,24 @@ struct Levels<'a> {
 impl<'a> Levels<'a> {
     fn new(loaded: &'a Loaded, method: Method, budget: &Budget) -> Self {
         let (solved, explored) = Default::default();
-        Levels { loaded, method, budget: budget.clone(), solved, explored, bytes: 0, expanded: 0 }
+        Levels {
+            loaded,
+            method,
+            search: None,
+            budget: budget.clone(),
+            solved,
+            explored,
+            bytes: 0,
+            expanded: 0,
+        }
     }
 
     fn search(&mut self, model: &Model, method: Method) -> Solution {
-        let solution = polya_search::solve(model, method, &self.budget.holding(self.bytes));
+        let budget = &self.budget.holding(self.bytes);
+        let solution = match self.search {
+            Some(search) => search(model, budget),
+            None => polya_search::solve(model, method, budget),
+        };
         self.expanded += solution.expanded;
         solution
     }

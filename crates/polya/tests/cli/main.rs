@@ -1,5 +1,6 @@
 //! The program, as a user runs it.
 
+mod agent;
 mod bad_input;
 mod check;
 mod eval;
