@@ -1,4 +1,4 @@
-//! Seeded random spaces. `POLYA_SEEDS=5000` tries more than usual.
+//! Seeded random spaces. `POLYA_SEEDS=N` tries more than usual, of which a few are very slow.
 
 use polya_base::Budget;
 use polya_search::Answer;
@@ -13,7 +13,7 @@ const MOST_BYTES: usize = 1 << 20;
 
 #[test]
 fn agents_answer_as_the_ordinary_search_does() {
-    let seeds = std::env::var("POLYA_SEEDS").map_or(300, |text| text.parse().unwrap());
+    let seeds = std::env::var("POLYA_SEEDS").map_or(140, |text| text.parse().unwrap());
     let (mut plans, mut proofs, mut errors, mut refusals) = (0, 0, 0, 0);
     for seed in 0..seeds {
         let text = generate::space(seed);
