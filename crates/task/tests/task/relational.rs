@@ -71,7 +71,7 @@ impl Writer {
                 format!("{not}{name}({})", self.terms(arity))
             }
             7 if self.chance(10) => format!("count <= {}", self.random.u8(..3)),
-            2..=9 => format!("{not}{}", self.atom(&STATES)),
+            3..=9 => format!("{not}{}", self.atom(&STATES)),
             kind => {
                 let not = if self.recursing.is_some() { "" } else { not };
                 let inner = if kind < 14 {
