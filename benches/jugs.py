@@ -43,8 +43,9 @@ def main(polya: str, runs: int) -> None:
         }
         # Taking turns spreads any drift in the machine's speed evenly.
         rounds = [{name: measure(command) for name, command in commands.items()} for _ in range(runs)]
-    counts = {run.states for results in rounds for run in results.values()}
-    if len(counts) != 1:
+    # The default races several searches and counts the states of all, so it may only have more.
+    counts = {run.states for results in rounds for name, run in results.items() if name != "polya"}
+    if len(counts) != 1 or any(results["polya"].states < min(counts) for results in rounds):
         sys.exit(f"the searches disagree on the number of states: {sorted(counts)}")
     print(f"{counts.pop():,} states; medians of {runs} runs\n")
     print("| Search | CPU seconds | Ratio to baseline | Peak MiB |\n|---|---|---|---|")
