@@ -4,7 +4,8 @@
     benches/soar_speed.py "target/release/polya soar --json" "python3 reference.py" \\
         WORKLOADS.jsonl REPOSITORIES
 
-Where the two take different paths by chance, their firings per second are compared.
+Where the two take different paths by chance, their firings per second are compared. A workload
+whose firings differ by more than twofold gets no ratio, and fails the run.
 """
 
 from __future__ import annotations
@@ -59,6 +60,7 @@ def main() -> int:
     print("| Workload | Soar s | polya s | Soar firings | polya firings | Soar MB | polya MB | Ratio |")
     print("|---|---|---|---|---|---|---|---|")
     ratios = []
+    diverged = False
     for workload in map(json.loads, args.workloads.read_text().splitlines()):
         if args.only not in workload["name"]:
             continue
@@ -69,6 +71,10 @@ def main() -> int:
         theirs = measure(args.soar, workload, args.repositories, args.repeats)
         if isinstance(theirs, str):
             sys.exit(f"Soar cannot run {workload['name']}: {theirs}")
+        if max(ours.firings, theirs.firings) > 2 * min(ours.firings, theirs.firings):
+            print(f"| {workload['name']} | not the same work: {theirs.firings:,} firings in Soar, {ours.firings:,} in polya |")
+            diverged = True
+            continue
         ratios.append(ours.firings / ours.seconds / (theirs.firings / theirs.seconds))
         print(
             f"| {workload['name']} | {theirs.seconds:.3f} | {ours.seconds:.3f} "
@@ -77,9 +83,9 @@ def main() -> int:
             flush=True,
         )
     if not ratios:
-        sys.exit("no workload ran")
+        sys.exit("no workload could be compared")
     print(f"\nGeometric mean {statistics.geometric_mean(ratios):.1f}, least {min(ratios):.1f}")
-    return 0 if min(ratios) >= TARGET else 1
+    return 0 if min(ratios) >= TARGET and not diverged else 1
 
 
 if __name__ == "__main__":
