@@ -229,7 +229,7 @@ impl Session<'_> {
         let handlers: [(&str, Handler); 4] = [
             ("add", |s, a| s.add_element(a)),
             ("remove", |s, a| s.remove_element(a)),
-            ("activation", |s, a| s.missing_module(a, "working-memory activation")),
+            ("activation", |s, a| s.activation(a)),
             ("watch", |_, _| Ok(())),
         ];
         arguments.choice("what to do with working memory", &handlers)?(self, arguments)

@@ -3,6 +3,7 @@
 mod aliases;
 mod arguments;
 mod inspect;
+mod memories;
 mod modules;
 mod productions;
 mod setup;
@@ -71,7 +72,7 @@ const COMMANDS: &[(&str, Handler)] = &[
     ("chunk", |s, a| s.chunk(a)),
     ("decide", |s, a| s.decide(a)),
     ("echo", |s, a| s.echo(a)),
-    ("epmem", |s, a| s.missing_module(a, "episodic memory")),
+    ("epmem", |s, a| s.episodic(a)),
     ("explain", |s, a| s.explain(a)),
     ("gp", |s, a| s.generate(a)),
     ("learn", |s, a| s.learn(a)),
