@@ -268,7 +268,7 @@ impl Report {
             Stop::Interrupted => "interrupt",
             Stop::Finished => "limit",
             Stop::GoalDepth(_) => "goal-depth",
-            Stop::Overrun(_) => "overrun",
+            _ => "overrun",
         });
         self.halted = stop == Stop::Halted;
         (self.decisions, self.elaboration_cycles) = (stats.decisions, stats.elaboration_cycles);

@@ -99,6 +99,9 @@ impl Agent {
 
     #[inline]
     pub(crate) fn retract(&mut self, inst: InstId) {
+        if self.observer.on {
+            self.observe_retraction(inst);
+        }
         if self.memory.insts[inst].fingerprint != 0 {
             self.inbox.revivable.remove(&self.memory.insts[inst].fingerprint);
         }

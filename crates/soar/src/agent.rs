@@ -13,6 +13,7 @@ use crate::host::Host;
 use crate::learn::Learner;
 use crate::link::Link;
 use crate::memory::{Change, InstId, Memory, Pref, PrefId, Wme, WmeId};
+use crate::observe::Observer;
 use crate::rete::Rete;
 use crate::rule::{Kind, Rule, RuleId, Rules, VALUE};
 use crate::semantic::Semantic;
@@ -22,6 +23,7 @@ use crate::symbols::{Id, Symbols, known};
 
 /// Counted from the last `soar init`, as by Soar's `stats`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Stats {
     pub decisions: u64,
     pub elaboration_cycles: u64,
@@ -47,6 +49,8 @@ pub struct Agent {
     pub(crate) semantic: Semantic,
     pub(crate) decider: Decider,
     pub(crate) budget: Budget,
+    pub(crate) observer: Observer,
+    pub(crate) host_failure: Option<String>,
     /// How often `soar init` has run. It replaces every part below.
     pub(crate) epoch: u64,
     pub(crate) memory: Memory,
@@ -78,6 +82,8 @@ impl Agent {
             semantic,
             decider,
             budget,
+            observer: Observer::default(),
+            host_failure: None,
             epoch,
             memory,
             rete,
@@ -119,6 +125,7 @@ impl Agent {
             rule.node = self.rete.add_rule(id, &rule.body.conditions, &self.symbols);
         }
         self.start();
+        self.observer.forget_run();
     }
 
     fn start(&mut self) {
@@ -195,7 +202,8 @@ impl Agent {
 
     /// The run ends after this phase. A halt outranks any other reason.
     pub(crate) fn request_stop(&mut self, stop: Stop) {
-        if stop == Stop::Halted || self.cycle.stop.is_none_or(|old| old == Stop::Interrupted) {
+        let outranks = |old| old == Stop::Interrupted && stop != Stop::Finished;
+        if stop == Stop::Halted || self.cycle.stop.is_none_or(outranks) {
             self.cycle.stop = Some(stop);
         }
     }
@@ -223,6 +231,9 @@ impl Agent {
             while let Some((level, inst)) = self.first_persistent.pop() {
                 self.stack[level].has_dependencies = true;
                 dependencies::record(inst, &mut self.memory);
+                if self.observer.on {
+                    self.observe_dependencies(level);
+                }
             }
             while let Some(wme) = self.changed.pop() {
                 self.removed(wme);
@@ -231,6 +242,9 @@ impl Agent {
             if !self.memory.remove_unlinked() {
                 break;
             }
+        }
+        if self.observer.on {
+            self.observe_changes();
         }
         self.memory.flush(&mut self.rete, &self.symbols);
     }
@@ -278,6 +292,9 @@ impl Agent {
                 self.stack.undecide(level, &mut self.memory);
             }
         } else if let level @ 2.. = self.memory.levels.state_level(dependent) {
+            if self.observer.on {
+                self.observe_lost_dependency(dependent, wme);
+            }
             self.stack.truncate(level - 1, &mut self.memory);
             self.memory.objects[self.stack[level - 1].id].undecided = true;
         }

@@ -61,7 +61,8 @@ pub struct Cycle {
 }
 
 impl Agent {
-    pub fn run(&mut self, length: Length, host: &mut dyn Host) -> Stop {
+    /// [`run`](Self::run), with a host that does not panic.
+    pub(crate) fn advance(&mut self, length: Length, host: &mut dyn Host) -> Stop {
         if self.cycle.stop == Some(Stop::Halted) {
             return Stop::Halted;
         }
@@ -84,7 +85,11 @@ impl Agent {
                 None if left == 0 => break Stop::Finished,
                 None => {}
             }
-            self.step(host);
+            if self.observer.on {
+                self.observed_step(host);
+            } else {
+                self.step(host);
+            }
             let between_phases = self.cycle.wave.is_none();
             let at_stop = between_phases && self.cycle.phase == self.settings.stop_phase;
             if at_stop
@@ -102,7 +107,9 @@ impl Agent {
         };
         self.cycle.running = false;
         if stop == Stop::Halted && self.settings.reinforcement.on {
+            self.note_values();
             self.end_episode();
+            self.observe_values();
         }
         stop
     }
@@ -121,7 +128,7 @@ impl Agent {
     }
 
     /// One wave, or one phase that has none.
-    fn step(&mut self, host: &mut dyn Host) {
+    pub(crate) fn step(&mut self, host: &mut dyn Host) {
         match self.cycle.phase {
             Phase::Input => {
                 self.learner.cycles += 1;
@@ -298,10 +305,6 @@ impl Agent {
         }
         if self.cycle.follows_decisions {
             self.report_decision(host);
-        }
-        if self.settings.trace_decisions {
-            let line = self.stack_lines(self.stack.depth()).pop().unwrap_or_default();
-            host.trace(&format!("{:6}: {line}", self.cycle.decisions));
         }
     }
 

@@ -62,6 +62,7 @@ impl Agent {
                     self.rete.elements(found, &mut self.inbox.wmes);
                     if barrier != 0 && self.reaches(found.rule, barrier) {
                         postponed.push(found);
+                        self.observe_postponed(found.rule);
                     } else {
                         self.fire(found, level, persistent, host);
                     }
@@ -84,6 +85,9 @@ impl Agent {
 
     /// Rejects go first, so that a value that is rejected and made in one wave stays.
     fn assert_fresh(&mut self) {
+        if self.observer.on {
+            self.observe_preferences();
+        }
         let removes = |pref: &Pref| pref.persistent && pref.kind == Preference::Reject;
         for &id in &self.firer.fresh {
             let pref = &self.memory.prefs[id];
@@ -111,10 +115,10 @@ impl Agent {
         self.rules[found.rule].firings += 1;
         let inst = self.memory.new_inst(self.stack[level].id, level);
         self.rete.set_fired(found, inst);
-        let rule = &self.rules[found.rule];
-        if self.settings.trace_firings {
-            host.trace(&format!("Firing {}", rule.name));
+        if self.observer.on {
+            self.observe_firing(found.rule, inst, persistent, host);
         }
+        let rule = &self.rules[found.rule];
         let (body, source) = (rule.body.clone(), self.rules.reference(found.rule));
         self.memory.insts[inst].rule = source;
         let mut bindings = std::mem::take(&mut self.firer.bindings);

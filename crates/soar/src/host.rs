@@ -13,11 +13,22 @@ pub enum Decision<'a> {
     Impasse(Impasse),
 }
 
-/// Every method has a default that does nothing, or refuses.
+/// Every method has a default that does nothing, or refuses. One that panics ends the run with
+/// [`Stop::HostPanicked`](crate::Stop), and leaves the agent fit to run again.
 pub trait Host {
     /// The text of a file for `source`, or a sentence saying why not.
     fn read(&mut self, path: &Path) -> Result<String, String> {
         Err(format!("cannot read {}: this host has no files", path.display()))
+    }
+
+    /// Replaces a file, or adds to its end: for `save` and `output command-to-file`.
+    fn save(&mut self, path: &Path, _text: &str, _append: bool) -> Result<(), String> {
+        Err(format!("cannot write {}: this host has no files", path.display()))
+    }
+
+    /// The names in a folder, with `/` after those of folders: for `ls`.
+    fn list(&mut self, folder: &Path) -> Result<Vec<String>, String> {
+        Err(format!("cannot list {}: this host has no files", folder.display()))
     }
 
     /// Text that a rule wrote.

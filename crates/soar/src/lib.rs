@@ -34,11 +34,14 @@ mod cycle;
 mod decide;
 mod fire;
 mod functions;
+mod guard;
 mod host;
 mod learn;
 pub mod limits;
 mod link;
 mod memory;
+#[allow(dead_code, unused_imports)]
+mod observe;
 mod rete;
 mod rule;
 mod semantic;

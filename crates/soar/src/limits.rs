@@ -14,3 +14,7 @@ pub const PREFERENCES: usize = 10_000_000;
 pub const GOAL_DEPTH: usize = 10_000;
 /// Bytes in a symbol that a function builds.
 pub const SYMBOL_BYTES: usize = 16 << 20;
+/// Chunks and justifications that can be explained: the newest.
+pub const DERIVATIONS: usize = 1000;
+/// Decision cycles that `stats --track` keeps: the first.
+pub const TRACKED_CYCLES: usize = 1_000_000;

@@ -14,9 +14,8 @@ pub struct Settings {
     pub wait_on_no_change: bool,
     /// A run of so many decisions stops before this phase.
     pub stop_phase: Phase,
-    pub trace_decisions: bool,
-    pub trace_firings: bool,
-    pub trace_chunks: bool,
+    /// `run --output` counts this many output phases without a change as an output.
+    pub max_idle_outputs: u64,
     pub agent_writes: bool,
     pub warnings: bool,
     pub print_depth: usize,
@@ -33,9 +32,7 @@ impl Default for Settings {
             max_generated: 20_000,
             wait_on_no_change: false,
             stop_phase: Phase::Apply,
-            trace_decisions: false,
-            trace_firings: false,
-            trace_chunks: false,
+            max_idle_outputs: 15,
             agent_writes: true,
             warnings: true,
             print_depth: 1,

@@ -7,6 +7,7 @@ use polya_base::Limit;
 use crate::limits;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Stop {
     /// A rule called `halt`. The agent runs again only after `soar init`.
     Halted,
@@ -17,10 +18,13 @@ pub enum Stop {
     /// The stack of states grew beyond this many.
     GoalDepth(usize),
     Overrun(Overrun),
+    /// A callback panicked. `Agent::host_failure` says which, and why.
+    HostPanicked,
 }
 
 /// A resource that ran out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Overrun {
     Budget(Limit),
     Matches,
@@ -38,6 +42,7 @@ impl fmt::Display for Stop {
         match self {
             Self::Halted => write!(f, "the agent halted"),
             Self::Interrupted => write!(f, "the agent interrupted itself"),
+            Self::HostPanicked => write!(f, "the host panicked"),
             Self::Finished => write!(f, "the agent ran as far as it was asked to"),
             Self::GoalDepth(most) => write!(
                 f,

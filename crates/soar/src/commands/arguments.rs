@@ -61,6 +61,30 @@ impl<'a> Arguments<'a> {
         name.starts_with(char::is_alphabetic).then(|| self.word("").ok()).map(|_| name)
     }
 
+    /// The letter of the next word, if that is an option. `options` is like `"a all, d depth"`. A long
+    /// name may be cut short, and letters may run together, as in `-fc` and `-d2`.
+    pub fn flag(&mut self, options: &str) -> Result<Option<char>, Fault> {
+        let is_option = |word: &&str| {
+            word.starts_with('-') && word.trim_start_matches('-').starts_with(char::is_alphanumeric)
+        };
+        let Some(word) = self.peek().filter(is_option).map(str::to_owned) else { return Ok(None) };
+        let mut named: Vec<(&str, char)> =
+            options.split(", ").map(|option| (&option[2..], option.as_bytes()[0].into())).collect();
+        named.sort_unstable();
+        let mut letters = word[1..].chars();
+        let letter = letters.next().filter(|&letter| named.iter().any(|(_, own)| *own == letter));
+        if letter.is_none() || named.iter().any(|(name, _)| *name == &word[1..]) {
+            return self.choice("an option", &named).map(Some);
+        }
+        let range = self.word("")?.range;
+        let rest = letters.as_str();
+        if !rest.is_empty() {
+            let dash = if rest.starts_with(char::is_alphabetic) { "-" } else { "" };
+            self.words.push_front(Word { text: format!("{dash}{rest}").into(), range });
+        }
+        Ok(letter)
+    }
+
     /// One of `choices`, by its name or any start of it that no other has. Dashes before it are optional.
     pub fn choice<T: Copy>(&mut self, wanted: &str, choices: &[(&str, T)]) -> Result<T, Fault> {
         let word = self.word(wanted)?;

@@ -7,39 +7,12 @@ use rustc_hash::FxHashSet;
 use super::arguments::Arguments;
 use super::productions::selector;
 use super::{Done, Handler, Session};
-use crate::agent::Agent;
 use crate::arena::Handle;
 use crate::memory::PrefId;
 use crate::rete::Element;
-use crate::rule::{ATTR, Kind, Rule, RuleId, VALUE, show_symbol};
+use crate::rule::{ATTR, Rule, RuleId, VALUE, show_symbol};
 use crate::symbols::{Id, Name, Value, known};
 use crate::syntax::{Fault, constant};
-
-impl Agent {
-    fn described(&self, operator: Value) -> String {
-        let name = self
-            .memory
-            .values(operator, known::NAME)
-            .next()
-            .map(|name| format!(" ({})", self.symbols.plain(name)));
-        show_symbol(operator, &self.symbols) + &name.unwrap_or_default()
-    }
-
-    /// The line of the trace for the state at `level`, and for its operator if it has one.
-    pub(crate) fn stack_lines(&self, level: u16) -> Vec<String> {
-        let (goal, indent) = (&self.stack[level], "   ".repeat(usize::from(level) - 1));
-        let impasse = goal.impasse.map(|impasse| format!("({impasse})")).unwrap_or_default();
-        let state = format!("{indent}==>S: {} {impasse}", self.symbols.name(goal.id));
-        let operator = goal
-            .operator
-            .some()
-            .map(|wme| self.described(self.memory.wmes[wme].element.fields[VALUE]));
-        [state]
-            .into_iter()
-            .chain(operator.map(|operator| format!("{indent}   O: {operator}")))
-            .collect()
-    }
-}
 
 impl Session<'_> {
     /// An identifier by its name, or `<s>`, `<o>`, `<ss>`, `<ts>` and the like.
@@ -134,7 +107,8 @@ impl Session<'_> {
 
     fn print_stack(&mut self) -> Done {
         let lines: Vec<String> = (1..=self.agent.stack.depth())
-            .flat_map(|level| self.agent.stack_lines(level))
+            .map(|level| self.agent.stack_lines(level))
+            .flat_map(|(state, operator)| [state].into_iter().chain(operator))
             .collect();
         lines.into_iter().try_for_each(|line| self.say(format_args!("      : {line}")))
     }
@@ -201,28 +175,17 @@ impl Session<'_> {
             } else {
                 match agent.rules.tuning(memory.insts[pref.inst].rule) {
                     Some(tuning) => format!(" {:.6}", tuning.value()),
-                    None => format!(" {}", agent.described(pref.referent)),
+                    None => format!(" {}", agent.show_operator(pref.referent)),
                 }
             };
             let support = if pref.persistent { "O" } else { "I" };
             self.reply += &format!(
                 "  {} {}{referent}  :{support}\n",
-                agent.described(pref.fields[VALUE]),
+                agent.show_operator(pref.fields[VALUE]),
                 pref.kind.sign()
             );
         }
         Ok(())
-    }
-
-    pub(super) fn stats(&mut self) -> Done {
-        let (stats, default) = (self.agent.stats(), self.agent.rules.count(Kind::Default) as u64);
-        let (added, removed) = (stats.wme_additions, stats.wme_removals);
-        self.say(format_args!(
-            "{} productions ({default} default, {} user, {} chunks)\n{} decisions\n{} elaboration cycles\n\
-             {} production firings\n{} wme changes ({added} additions, {removed} removals)\nWM size: {} current",
-            stats.rules, stats.rules - default - stats.chunks, stats.chunks, stats.decisions,
-            stats.elaboration_cycles, stats.firings, added + removed, added - removed,
-        ))
     }
 
     pub(super) fn working_memory(&mut self, arguments: &mut Arguments) -> Done {

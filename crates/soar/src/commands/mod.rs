@@ -7,6 +7,8 @@ mod memories;
 mod modules;
 mod productions;
 mod setup;
+mod stats;
+mod trace;
 
 use std::fmt;
 use std::path::{Component, Path, PathBuf};
@@ -89,7 +91,7 @@ const COMMANDS: &[(&str, Handler)] = &[
     ("smem", |s, a| s.semantic(a)),
     ("soar", |s, a| s.soar(a)),
     ("sp", |s, a| s.define(a)),
-    ("stats", |s, _| s.stats()),
+    ("stats", |s, a| s.stats(a)),
     ("svs", |s, a| s.svs(a)),
     ("trace", |s, a| s.trace(a)),
     ("wm", |s, a| s.working_memory(a)),
@@ -168,7 +170,10 @@ impl Session<'_> {
         }
         aliases::expand(&mut arguments, &self.agent.shell.aliases);
         let handler = arguments.choice("a command", COMMANDS)?;
-        handler(self, &mut arguments)
+        let done = handler(self, &mut arguments);
+        self.agent.observer.refresh();
+        self.agent.observer.flush(self.host);
+        done
     }
 
     fn overrun(&mut self, stop: Stop, arguments: &Arguments) -> Fault {

@@ -226,33 +226,6 @@ impl Session<'_> {
         arguments.choice("a setting of `output`", &handlers)?(self, arguments)
     }
 
-    /// Decisions, firings and new chunks can be traced. Other options are accepted, and show nothing.
-    pub(super) fn trace(&mut self, arguments: &mut Arguments) -> Done {
-        let settings = &mut self.agent.settings;
-        while !arguments.is_empty() {
-            let option = arguments.option();
-            if let None | Some("l" | "level" | "N" | "none") = option.as_deref() {
-                let level: u8 = if matches!(option.as_deref(), Some("N" | "none")) {
-                    0
-                } else {
-                    arguments.number("the level")?
-                };
-                (settings.trace_decisions, settings.trace_firings) = (level >= 1, level >= 3);
-                settings.trace_chunks &= level > 0;
-                continue;
-            }
-            let on = !arguments.accept(&["0", "remove", "off", "noprint"]);
-            arguments.accept(&["1", "2", "on", "print", "fullprint"]);
-            match option.as_deref() {
-                Some("d" | "decisions") => settings.trace_decisions = on,
-                Some("P" | "productions") => settings.trace_firings = on,
-                Some("L" | "learn" | "learning") => settings.trace_chunks = on,
-                _ => {}
-            }
-        }
-        Ok(())
-    }
-
     /// Agents ask for chunks to be recorded; that changes no run.
     pub(super) fn explain(&mut self, arguments: &mut Arguments) -> Done {
         if arguments.accept(&[

@@ -56,7 +56,7 @@ static TABLE: &[Entry] = table! {
     "interrupt" 0 0 Action |call| call.stop(Stop::Interrupted);
     "force-learn" 1 1 Action |call| structures::flag(call, |goal| goal.force_learn = true);
     "dont-learn" 1 1 Action |call| structures::flag(call, |goal| goal.dont_learn = true);
-    "wait" 1 1 Action |call| Ok(call.host.call("wait", &call.joined(0)).and(None));
+    "wait" 1 1 Action |call| Ok(call.ask_host("wait", &call.joined(0))?.and(None));
     "count" 0 MANY Action |_| Ok(None);
     "write" 0 MANY Action |call| text::write(call, 0);
     "log" 1 MANY Action |call| text::write(call, 1);
@@ -169,6 +169,10 @@ impl Call<'_> {
     fn stop(&mut self, stop: Stop) -> Outcome {
         self.agent.request_stop(stop);
         Ok(None)
+    }
+
+    fn ask_host(&mut self, function: &str, arguments: &str) -> Result<Option<String>, String> {
+        self.agent.call_host(self.host, function, arguments)
     }
 
     #[inline]

@@ -1,6 +1,7 @@
 //! Functions on text, and those that talk to the host.
 
 use super::{Call, Outcome};
+use crate::observe::Topic;
 use crate::symbols::Meaning;
 use crate::syntax::constant;
 
@@ -14,12 +15,15 @@ pub fn write(call: &mut Call, first: usize) -> Outcome {
 
 /// Writes only if the trace is at least as detailed as the first argument says.
 pub fn trace(call: &mut Call) -> Outcome {
-    let settings = &call.agent.settings;
-    let wanted = match call.whole(0)? {
-        0 => true,
-        1 => settings.trace_decisions,
-        _ => settings.trace_firings,
+    let topic = match call.whole(0)? {
+        0 => None,
+        1 => Some(Topic::Decisions),
+        2 => Some(Topic::Phases),
+        3 => Some(Topic::UserRules),
+        4 => Some(Topic::Elements),
+        _ => Some(Topic::Preferences),
     };
+    let wanted = topic.is_none_or(|topic| call.agent.observer.traces(topic));
     if wanted { write(call, 1) } else { Ok(None) }
 }
 
@@ -67,20 +71,19 @@ pub fn generate(call: &mut Call) -> Outcome {
 
 pub fn ask(call: &mut Call, function: &str, arguments: &str) -> Outcome {
     let reply = call
-        .host
-        .call(function, arguments)
+        .ask_host(function, arguments)?
         .ok_or_else(|| format!("needs the host to supply `{function}`"))?;
     call.text(&reply)
 }
 
 pub fn accept(call: &mut Call) -> Outcome {
-    let line = call.host.call("accept", "").ok_or("got no input from the host")?;
+    let line = call.ask_host("accept", "")?.ok_or("got no input from the host")?;
     Ok(line.split_whitespace().next().map(|word| constant(word, &mut call.agent.symbols)))
 }
 
 pub fn exec(call: &mut Call) -> Outcome {
     let function = call.agent.symbols.plain(call.arguments[0]);
-    let reply = call.host.call(&function, &call.joined(1)).unwrap_or_else(|| {
+    let reply = call.ask_host(&function, &call.joined(1))?.unwrap_or_else(|| {
         call.agent.warn(
             call.host,
             format!("a rule calls `{function}`, but the host has no such function"),

@@ -22,6 +22,7 @@ use crate::decide::Impasse;
 use crate::host::Host;
 use crate::limits;
 use crate::memory::{Caveats, InstId, Pref, PrefId};
+use crate::observe::Outcome;
 use crate::rule::{
     ATTR, Condition, Flags, ID, Kind, Preference, Rule, RuleId, Rules, VALUE, normalise,
 };
@@ -137,6 +138,7 @@ impl Agent {
         );
         trace.explain(&results);
         if trace.grounds.is_empty() {
+            self.observe_result(Outcome::Ungrounded, rule, level, self.learner.backtraces);
             return None;
         }
         let mut caveats = trace.caveats;
@@ -150,7 +152,8 @@ impl Agent {
             trace.negations.into_iter().map(|negation| negation.ground).collect();
 
         let mut chunk = None;
-        if self.learns_at(level, caveats) {
+        let (source, tried) = (rule, self.learns_at(level, caveats));
+        if tried {
             self.learner.chunks_this_cycle += 1;
             match self.make_chunk(explanation.clone(), rule, level) {
                 Chunk::New(repaired, rule, bindings) => {
@@ -158,6 +161,7 @@ impl Agent {
                 }
                 Chunk::Invalid => {}
                 Chunk::Duplicate => {
+                    self.observe_result(Outcome::Duplicate, rule, level, self.learner.backtraces);
                     self.discard(&results);
                     let (at, count) = &mut self.rules[rule?].duplicates;
                     (*at, *count) = (
@@ -172,9 +176,11 @@ impl Agent {
             !proposes && self.applies_operator(&explanation, &results, chunk.is_some());
         let inst = self.instantiate(explanation, caveats, &results, persistent);
         let (holds, rule) = match chunk {
-            Some((rule, bindings)) => self.add_chunk(rule, bindings, inst, host),
+            Some((rule, bindings)) => self.add_chunk(rule, bindings, inst),
             None => (self.justify(inst, &negations), None),
         };
+        let outcome = Outcome::Made { inst, chunk: rule, tried };
+        self.observe_result(outcome, source, level, self.learner.backtraces);
         let record = &mut self.memory.insts[inst];
         record.holds = holds;
         if record.level == 1 {
@@ -325,11 +331,7 @@ impl Agent {
         rule: Rule,
         bindings: Vec<crate::symbols::Value>,
         inst: InstId,
-        host: &mut dyn Host,
     ) -> (bool, Option<RuleId>) {
-        if self.settings.trace_chunks {
-            host.trace(&format!("Learning new rule {}", rule.name));
-        }
         if self.settings.chunking.interrupt {
             self.request_stop(Stop::Interrupted);
         }

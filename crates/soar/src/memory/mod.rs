@@ -386,6 +386,12 @@ impl Memory {
         self.dirty.is_empty() && self.added.is_empty() && self.removed.is_empty()
     }
 
+    /// What the next flush will tell, each with whether it is an addition.
+    pub fn changes(&self) -> impl Iterator<Item = (WmeId, bool)> {
+        let removed = self.removed.iter().map(|&(wme, _)| (wme, false));
+        self.added.iter().map(|&wme| (wme, true)).chain(removed)
+    }
+
     /// Tells the matcher what has changed. Removals go first, so that nothing joins with them.
     #[inline]
     pub fn flush(&mut self, rete: &mut Rete, symbols: &Symbols) {

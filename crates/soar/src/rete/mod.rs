@@ -204,6 +204,17 @@ impl Rete {
         self.tokens.elements(found.token, into);
     }
 
+    /// The elements that `inst`, a firing of the rule at `node`, matched; none if it no longer does.
+    #[allow(dead_code)]
+    pub fn elements_of_firing(&self, node: NodeId, inst: InstId) -> Vec<WmeId> {
+        let mut wmes = Vec::new();
+        let mut tokens = self.tokens.at(self.network.nodes[node].tokens.get());
+        if let Some(token) = tokens.find(|&token| self.tokens.role(token) == Role::Fired(inst)) {
+            self.tokens.elements(token, &mut wmes);
+        }
+        wmes
+    }
+
     /// A hash of the rule and the elements of a match.
     pub fn fingerprint(&self, found: Match) -> u64 {
         self.tokens.fingerprint(found.token)

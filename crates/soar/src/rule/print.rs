@@ -74,6 +74,21 @@ impl Rule {
     }
 }
 
+impl Body {
+    /// Each condition and each action, on a line of its own.
+    pub fn show_parts(&self, symbols: &Symbols) -> (Vec<String>, Vec<String>) {
+        let mut printer =
+            Printer { tuned: None, symbols, names: names(self, symbols), out: String::new() };
+        let mut line = |print: &dyn Fn(&mut Printer)| {
+            print(&mut printer);
+            std::mem::take(&mut printer.out).lines().map(str::trim).collect::<Vec<_>>().join(" ")
+        };
+        let conditions =
+            self.conditions.chunks(1).map(|one| line(&|p| p.conditions(one, 0))).collect();
+        (conditions, self.actions.chunks(1).map(|one| line(&|p| p.actions(one))).collect())
+    }
+}
+
 fn names(body: &Body, symbols: &Symbols) -> Vec<String> {
     let written = |text: Value| (text != Value::NONE).then(|| symbols.plain(text));
     let taken: Vec<String> = body.vars.iter().filter_map(|var| written(var.text)).collect();

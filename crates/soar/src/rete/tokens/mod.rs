@@ -127,6 +127,11 @@ impl Tokens {
         into.reverse();
     }
 
+    /// The tokens of a node, from its first.
+    pub fn at(&self, first: TokenId) -> impl Iterator<Item = TokenId> {
+        self.tokens.list(first, |token| token.of_node.next)
+    }
+
     pub fn fingerprint(&self, token: TokenId) -> u64 {
         let start = self.tokens[token].node.position() as u64;
         self.matched_elements(token)
