@@ -32,4 +32,4 @@ mod weak;
 
 pub use confirm::Answer;
 pub use method::Method;
-pub use solve::{Options, Solution, solve, solve_with};
+pub use solve::{Options, Solution, solve, solve_query, solve_with};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use polya_base::{Budget, Limit, Number};
 use polya_model::{Model, Run};
-use polya_task::{Compiled, Cost, GroundError, Machine, Task};
+use polya_task::{Compiled, Cost, GroundError, Machine, Query, Task};
 
 use crate::confirm::{Answer, confirm};
 use crate::engine::{Ending, Path};
@@ -47,9 +47,35 @@ pub fn solve_with(
     budget: &Budget,
     options: Options<'_>,
 ) -> Solution {
+    solution(method, budget, |unproved, meter| {
+        let mut task = Task::ground(model, budget)?;
+        let query = task.problem(budget)?;
+        answer(model, (&task, query), method, options, unproved, meter)
+    })
+}
+
+/// Answers a query of a Task that is already ground. The plan is replayed on `model`, which must
+/// have the query's starts and goal.
+pub fn solve_query(
+    model: &Model,
+    task: &Task<'_>,
+    query: Query,
+    method: Method,
+    budget: &Budget,
+) -> Solution {
+    solution(method, budget, |unproved, meter| {
+        answer(model, (task, query), method, Options::default(), unproved, meter)
+    })
+}
+
+fn solution(
+    method: Method,
+    budget: &Budget,
+    answer: impl FnOnce(&mut Option<(Run, Method)>, &mut Meter) -> Result<(Answer, Method), GroundError>,
+) -> Solution {
     let mut meter = Meter::new(budget);
     let mut unproved = None;
-    let found = answer(model, method, options, &mut unproved, &mut meter).unwrap_or_else(|error| {
+    let found = answer(&mut unproved, &mut meter).unwrap_or_else(|error| {
         let answer = match error {
             GroundError::Limit(limit, grounding) => {
                 Answer::Limit { limit, grounding, unbounded: Vec::new() }
@@ -70,18 +96,17 @@ pub fn solve_with(
 /// A plan that the opening search finds, but has no time to prove, is left in `fallback`.
 fn answer(
     model: &Model,
+    (task, mut query): (&Task<'_>, Query),
     method: Method,
     options: Options<'_>,
     fallback: &mut Option<(Run, Method)>,
     meter: &mut Meter,
 ) -> Result<(Answer, Method), GroundError> {
     let whole = meter.budget.clone();
-    let mut task = Task::ground(model, &whole)?;
-    let mut query = task.problem(&whole)?;
     if method != Method::Explore {
         task.focus(&mut query);
     }
-    let (task, budget) = (&task, whole.holding(task.bytes()));
+    let budget = whole.holding(task.bytes());
     let advised = model.estimate.is_some() || !model.advice.is_empty();
     let opens =
         matches!(method, Method::Cheapest | Method::Any) && task.actions.len() <= FEW_ACTIONS;

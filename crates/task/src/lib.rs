@@ -30,6 +30,7 @@ mod task;
 pub use compile::Compiled;
 pub use compile::step::Steps;
 pub use graph::{Bounds, CellId, Graph, Node, NodeId, Op};
+pub use ground::remember_steps;
 pub use links::Link;
 pub use lists::{Grouping, Lists};
 pub use machine::Machine;

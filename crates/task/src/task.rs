@@ -101,6 +101,22 @@ pub struct Query {
 }
 
 impl Task<'_> {
+    /// The same Task with its own copy of the Model, so that it can be kept beside it.
+    pub fn into_owned(self) -> Task<'static> {
+        Task {
+            model: Cow::Owned(self.model.into_owned()),
+            visible_slots: self.visible_slots,
+            storage: self.storage,
+            cell_slots: self.cell_slots,
+            relational: self.relational,
+            edition: self.edition,
+            graph: self.graph,
+            cells: self.cells,
+            actions: self.actions,
+            legality: self.legality,
+        }
+    }
+
     /// The Model's own problem.
     pub fn problem(&mut self, budget: &Budget) -> Result<Query, GroundError> {
         let (starts, goals, estimate) =

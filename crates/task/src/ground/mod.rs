@@ -21,6 +21,7 @@ use crate::relational::{Relation, Relational, Schema};
 use crate::storage::{Storage, run_of};
 use crate::symbolic::{Executor, Symbolic};
 use crate::{Action, GroundError, Task};
+pub use sequence::remember_steps;
 use sparse::Support;
 
 /// With no more choices than this, trying each is quicker than probing.
@@ -29,7 +30,7 @@ const FEW: usize = 32;
 impl<'m> Task<'m> {
     /// Grounds what can be reached from the Model's own starts. A query may widen that.
     pub fn ground(original: &'m Model, budget: &Budget) -> Result<Task<'m>, GroundError> {
-        let model = sequence::remember_steps(original, budget)?;
+        let model = remember_steps(original, budget)?;
         let mut seeds: Vec<bool> = model.initial.iter().map(|v| *v == Value::Bool(true)).collect();
         for choice in &model.choices {
             for (&slot, value) in choice.options.iter().flat_map(|own| choice.slots.iter().zip(own))
