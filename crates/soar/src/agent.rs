@@ -3,11 +3,13 @@
 use polya_base::Budget;
 use rustc_hash::FxHashSet;
 
+use crate::activation::Activation;
 use crate::agenda::Inbox;
 use crate::arena::Handle;
 use crate::commands::Shell;
 use crate::cycle::Cycle;
 use crate::decide::{Decider, Stack, Tuning, dependencies};
+use crate::episodic::Episodic;
 use crate::fire::Firer;
 use crate::host::Host;
 use crate::learn::Learner;
@@ -47,6 +49,8 @@ pub struct Agent {
     pub(crate) settings: Settings,
     pub(crate) shell: Shell,
     pub(crate) semantic: Semantic,
+    pub(crate) episodic: Episodic,
+    pub(crate) activation: Activation,
     pub(crate) decider: Decider,
     pub(crate) budget: Budget,
     pub(crate) observer: Observer,
@@ -80,6 +84,8 @@ impl Agent {
             settings,
             shell,
             semantic,
+            episodic: Episodic::default(),
+            activation: Activation::default(),
             decider,
             budget,
             observer: Observer::default(),
@@ -119,6 +125,7 @@ impl Agent {
         (self.firer, self.learner, self.cycle, self.warned) = Default::default();
         self.collect_at = COLLECTION_PERIOD;
         self.symbols.forget_ids();
+        self.reset_memories();
         for id in self.rules.ids() {
             let rule = &mut self.rules[id];
             (rule.firings, rule.duplicates) = Default::default();
@@ -246,6 +253,9 @@ impl Agent {
         if self.observer.on {
             self.observe_changes();
         }
+        if let Some(encoder) = &mut self.episodic.encoder {
+            encoder.observe(&self.memory, &self.symbols);
+        }
         self.memory.flush(&mut self.rete, &self.symbols);
     }
 
@@ -313,7 +323,7 @@ impl Agent {
 
     pub(crate) fn collect(&mut self) {
         self.commit();
-        let mut roots = Vec::new();
+        let mut roots: Vec<PrefId> = self.episodic.results().copied().collect();
         for goal in &mut self.stack.goals {
             goal.prefs.retain(|&pref| self.memory.prefs[pref].fact.is_some());
             roots.extend(&goal.port.results);

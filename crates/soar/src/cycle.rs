@@ -111,7 +111,7 @@ impl Agent {
             self.end_episode();
             self.observe_values();
         }
-        stop
+        if self.commit_files(true, host) { stop } else { Stop::Overrun(Overrun::Storage) }
     }
 
     /// At a halt every state gets its last reward, and nothing follows.
@@ -143,9 +143,8 @@ impl Agent {
             Phase::Apply => self.elaborate(Phase::Output, host),
             Phase::Output => {
                 host.output(&mut Link(self));
-                if self.semantic.on {
-                    self.commit();
-                    self.serve_semantic_memory(false);
+                if self.has_memories() {
+                    self.memories_after_output(host);
                 }
                 self.cycle.phase = Phase::Input;
             }
@@ -189,10 +188,13 @@ impl Agent {
                 self.next_wave(Wave { level: 0, persistent: applying }, applying, host);
         }
         if let Some(wave) = self.cycle.wave {
+            if self.activation.on {
+                self.refer_to_matched();
+            }
             self.fire_wave(wave, applying, host);
             self.commit();
-            if self.semantic.on {
-                self.serve_semantic_memory(true);
+            if self.has_memories() {
+                self.memories_after_wave(host);
             }
             self.cycle.elaborations += 1;
             self.cycle.waves_in_phase += 1;
@@ -305,6 +307,9 @@ impl Agent {
         }
         if self.cycle.follows_decisions {
             self.report_decision(host);
+        }
+        if self.episodic.on {
+            self.memories_after_decision(host);
         }
     }
 

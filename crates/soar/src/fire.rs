@@ -88,6 +88,9 @@ impl Agent {
         if self.observer.on {
             self.observe_preferences();
         }
+        if self.activation.on {
+            self.refer_to_asserted();
+        }
         let removes = |pref: &Pref| pref.persistent && pref.kind == Preference::Reject;
         for &id in &self.firer.fresh {
             let pref = &self.memory.prefs[id];
@@ -115,6 +118,9 @@ impl Agent {
         self.rules[found.rule].firings += 1;
         let inst = self.memory.new_inst(self.stack[level].id, level);
         self.rete.set_fired(found, inst);
+        if self.activation.on {
+            self.note_firing(inst);
+        }
         if self.observer.on {
             self.observe_firing(found.rule, inst, persistent, host);
         }

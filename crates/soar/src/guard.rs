@@ -8,6 +8,7 @@ use crate::agent::Agent;
 use crate::cycle::Length;
 use crate::host::{Decision, Host};
 use crate::link::Link;
+use crate::long_term::storage::Storage;
 use crate::stop::Stop;
 
 fn describe(callback: &str, payload: &(dyn Any + Send)) -> String {
@@ -57,6 +58,10 @@ impl Host for Guard<'_> {
 
     fn list(&mut self, folder: &Path) -> Result<Vec<String>, String> {
         self.file("`list`", |host| host.list(folder))
+    }
+
+    fn storage(&self) -> Option<Storage> {
+        catch_unwind(AssertUnwindSafe(|| self.host.storage())).unwrap_or(None)
     }
 
     fn write(&mut self, text: &str) {

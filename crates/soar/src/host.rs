@@ -4,6 +4,7 @@ use std::path::Path;
 
 use crate::decide::Impasse;
 use crate::link::Link;
+use crate::long_term::storage::Storage;
 
 /// What a decision came to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +30,11 @@ pub trait Host {
     /// The names in a folder, with `/` after those of folders: for `ls`.
     fn list(&mut self, folder: &Path) -> Result<Vec<String>, String> {
         Err(format!("cannot list {}: this host has no files", folder.display()))
+    }
+
+    /// What opens the files of `smem` and `epmem`. With none, they stay in memory.
+    fn storage(&self) -> Option<Storage> {
+        None
     }
 
     /// Text that a rule wrote.

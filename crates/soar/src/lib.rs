@@ -1,5 +1,5 @@
 //! A kernel that runs Soar 9.6 agents: productions, the decision cycle, impasses, chunking,
-//! reinforcement learning and semantic memory.
+//! reinforcement learning, semantic and episodic memory, and activation.
 //!
 //! Internal to polya: nothing here is a stable interface.
 //!
@@ -26,12 +26,14 @@
 //! assert_eq!(memory.get(memory.top_state(), "count"), Some(Symbol::Int(10)));
 //! ```
 
+mod activation;
 mod agenda;
 mod agent;
 mod arena;
 mod commands;
 mod cycle;
 mod decide;
+mod episodic;
 mod fire;
 mod functions;
 mod guard;
@@ -39,6 +41,7 @@ mod host;
 mod learn;
 pub mod limits;
 mod link;
+mod long_term;
 mod memory;
 #[allow(dead_code, unused_imports)]
 mod observe;
@@ -56,4 +59,10 @@ pub use cycle::Length;
 pub use decide::Impasse;
 pub use host::{Decision, Host};
 pub use link::{Augmentation, Gone, Identifier, Input, Link, Symbol};
+pub use long_term::storage::Storage;
 pub use stop::{Overrun, Stop};
+
+/// What a [`Storage`] is made of.
+pub mod storage {
+    pub use crate::long_term::storage::{Cell, Change, Database, Format, Reader, Table};
+}

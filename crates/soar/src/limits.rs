@@ -18,3 +18,5 @@ pub const SYMBOL_BYTES: usize = 16 << 20;
 pub const DERIVATIONS: usize = 1000;
 /// Decision cycles that `stats --track` keeps: the first.
 pub const TRACKED_CYCLES: usize = 1_000_000;
+/// Links that activation spreads along from one source.
+pub const SPREADING_LINKS: usize = 1_000_000;

@@ -29,6 +29,8 @@ pub enum Overrun {
     Budget(Limit),
     Matches,
     Preferences,
+    /// A database file could not be used. The host has been warned why.
+    Storage,
 }
 
 impl From<Limit> for Overrun {
@@ -50,6 +52,7 @@ impl fmt::Display for Stop {
                  an operator (`soar max-goal-depth N` allows more)"
             ),
             Self::Overrun(Overrun::Budget(limit)) => limit.fmt(f),
+            Self::Overrun(Overrun::Storage) => write!(f, "a database file could not be used"),
             Self::Overrun(Overrun::Matches) => write!(
                 f,
                 "the rules have more than {} partial matches: probably one joins several large sets",

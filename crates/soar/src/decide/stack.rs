@@ -65,6 +65,8 @@ pub struct Stack {
     pub orphans: Vec<InstId>,
     /// What states that have gone still owe.
     pub ended: Vec<Credit>,
+    /// How many episodes there are, as `^present-id` has it.
+    pub episodes: u64,
     /// Kept for their buffers.
     spare: Vec<(Agenda, Vec<PrefId>)>,
 }
@@ -115,7 +117,7 @@ impl Stack {
         let id = memory.new_id(b'S', level, symbols);
         let marker = memory.add_state(id);
         let above = self.goals.last().map_or(known::NIL, |goal| goal.id.into());
-        let one = symbols.int(1);
+        let present = symbols.int(self.episodes as i64 + 1);
         let [reward, epmem, epmem_command, epmem_result, smem, smem_command, smem_result] =
             b"RECRLCR".map(|letter| memory.new_id(letter, level, symbols));
         let mut add = |id, attr, value| memory.add(id, attr, value, PrefId::default());
@@ -125,7 +127,7 @@ impl Stack {
         add(id, known::EPMEM, epmem.into());
         add(epmem, known::COMMAND, epmem_command.into());
         add(epmem, known::RESULT, epmem_result.into());
-        add(epmem, known::PRESENT_ID, one);
+        add(epmem, known::PRESENT_ID, present);
         let mut port = Port::default();
         port.frame = [
             add(id, known::SMEM, smem.into()),

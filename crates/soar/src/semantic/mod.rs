@@ -1,26 +1,57 @@
 //! Semantic memory: objects that outlast working memory, stored and recalled through `^smem`.
 
 pub mod activation;
+mod file;
+mod index;
+mod query;
 mod request;
+mod spreading;
 mod store;
 
 use std::collections::VecDeque;
-use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use store::{Item, Lti, Store};
+pub use query::Cue;
+pub use store::{Fact, Item, Lti, Store};
 
 use crate::agent::Agent;
-use crate::memory::{Evidence, Pref, PrefId, WmeId};
-use crate::rule::{Action, Body, Condition, Expr, Make, Pattern, Preference, Term};
+use crate::long_term::Reply;
+use crate::long_term::storage::Backing;
+use crate::memory::{PrefId, WmeId};
+use crate::observe::Topic;
 use crate::symbols::{Id, Value, known};
 use request::{Request, augmentations};
+use spreading::Spreading;
+
+#[derive(Default)]
+pub struct Stats {
+    pub retrieves: u64,
+    pub queries: u64,
+    pub stores: u64,
+}
 
 #[derive(Default)]
 pub struct Semantic {
     pub on: bool,
     pub store: Store,
+    pub backing: Backing,
+    pub spreading: Spreading,
+    pub stats: Stats,
+}
+
+impl Semantic {
+    /// Keeps only the settings and the objects. As in Soar, gaps in their numbers then stay unused.
+    pub fn reset(&mut self) {
+        (self.stats, self.store.ratings) = Default::default();
+        self.store.next = self.store.objects.keys().copied().max().unwrap_or(0);
+        self.spreading.reset();
+        self.backing.in_use &= self.backing.file.is_none();
+    }
+
+    pub fn learn_weights(&mut self) {
+        self.spreading.learn(&mut self.store);
+    }
 }
 
 /// One state's `^smem` link.
@@ -34,16 +65,10 @@ pub struct Port {
     pub results: Vec<PrefId>,
 }
 
-/// The answer to a command, as elements.
-struct Reply {
-    result: Id,
-    level: u16,
-    facts: Vec<[Value; 3]>,
-}
-
 impl Agent {
     /// Answers each command that has changed. Stores are done after every wave, the rest at output.
     pub(crate) fn serve_semantic_memory(&mut self, stores: bool) {
+        self.semantic.backing.attach(&mut self.semantic.store);
         for level in (1..=self.stack.depth()).rev() {
             let [_, command, result] = self.stack[level]
                 .port
@@ -58,7 +83,10 @@ impl Agent {
             *seen = (now.0.max(seen.0), now.1);
             port.results.drain(..).for_each(|pref| self.memory.withdraw(pref));
             if now.1 > 0 {
-                self.answer(command, Reply { result, level, facts: Vec::new() });
+                let grounds = port.frame.into_iter().chain(self.memory.elements(command)).collect();
+                let mut reply = Reply { result, level, grounds, facts: Vec::new() };
+                self.answer(command, &mut reply);
+                self.stack[level].port.results = self.install(reply);
             }
         }
         self.commit();
@@ -81,48 +109,45 @@ impl Agent {
         survey
     }
 
-    fn answer(&mut self, command: Id, mut reply: Reply) {
-        let mut cue: Vec<WmeId> = self.memory.elements(command).collect();
-        let result = reply.result.into();
+    fn answer(&mut self, command: Id, reply: &mut Reply) {
         let Some(request) = Request::read(command, &self.memory, &self.symbols) else {
-            reply.facts.push([result, known::BAD_COMMAND, command.into()]);
-            return self.install(&cue, reply);
+            return reply.say(known::BAD_COMMAND, command);
         };
         let mut copies = FxHashMap::default();
-        for (&id, is_new) in request
-            .store
-            .iter()
-            .map(|id| (id, false))
-            .chain(request.store_new.iter().map(|id| (id, true)))
-        {
-            self.remember(id, is_new.then_some(request.relinks), &mut copies);
-            reply.facts.push([result, known::SUCCESS, id.into()]);
+        let anew = request.store_new.iter().map(|&id| (id, Some(request.relinks)));
+        for (id, anew) in request.store.iter().map(|&id| (id, None)).chain(anew) {
+            self.remember(id, anew, &mut copies);
+            self.semantic.stats.stores += 1;
+            reply.say(known::SUCCESS, id);
         }
-        let store = &mut self.semantic.store;
-        let found = match request.retrieve {
-            Some(id) => Some(self.symbols.long_term(id.into()))
-                .filter(|lti| store.objects.contains_key(lti)),
-            None => request
-                .cue(&self.memory, &self.symbols)
-                .and_then(|cue| store.best(&cue, &self.symbols)),
+        for &id in &request.prohibit {
+            self.semantic.store.prohibit(self.symbols.long_term(id.into()));
+        }
+        self.semantic.stats.queries += u64::from(request.query.is_some());
+        let found = match (request.retrieve, request.cue(&self.memory, &self.symbols)) {
+            (Some(id), _) => Some(self.symbols.long_term(id.into()))
+                .filter(|lti| self.semantic.store.objects.contains_key(lti)),
+            (None, cue) => cue.and_then(|cue| self.search_semantic_memory(&cue, 1).pop()),
         };
-        cue.extend(
-            request
-                .query
-                .into_iter()
-                .chain(request.negative)
-                .flat_map(|id| self.memory.elements(id)),
-        );
+        let cues = request.query.into_iter().chain(request.negative);
+        reply.grounds.extend(cues.flat_map(|id| self.memory.elements(id)));
         let verdict = if found.is_some() { known::SUCCESS } else { known::FAILURE };
         let asked = [request.retrieve, request.query, request.negative].into_iter().flatten();
-        reply.facts.extend(asked.map(|id| [result, verdict, id.into()]));
+        asked.for_each(|id| reply.say(verdict, id));
         if let Some(lti) = found {
-            if request.retrieve.is_some() || store.activation.settings.on_query {
-                store.activation.access(lti, &mut store.objects);
+            self.semantic.stats.retrieves += u64::from(request.retrieve.is_some());
+            if request.retrieve.is_some() || self.semantic.store.settings.on_query {
+                self.semantic.store.access(lti);
             }
-            self.recall(lti, &request, &mut reply);
+            self.observer.say(Topic::Smem, || format!("Retrieved @{lti}."));
+            self.recall(lti, &request, reply);
         }
-        self.install(&cue, reply);
+    }
+
+    /// Up to `most` objects, best first.
+    pub(crate) fn search_semantic_memory(&mut self, cue: &Cue, most: usize) -> Vec<Lti> {
+        let spread = self.spread();
+        self.semantic.store.search(cue, &spread, most, &self.symbols)
     }
 
     /// Stores one identifier's elements. With `anew`, they go into new objects, to which the
@@ -133,6 +158,8 @@ impl Agent {
             let Some(id) = value.id() else { return Item::Const(symbols.pin(value)) };
             let old = symbols.long_term(value);
             let lti = if anew.is_none() && old != 0 {
+                // The store may have been cleared since the link was made.
+                store.add(old, []);
                 old
             } else {
                 *copies.entry(id).or_insert_with(|| store.create())
@@ -145,24 +172,18 @@ impl Agent {
         let Item::Object(lti) = item(id.into()) else { return };
         let named = augmentations(id, &self.memory).filter(|(_, attr, _)| !attr.is_id());
         let facts: Vec<_> = named.map(|(_, attr, value)| (attr, item(value))).collect();
-        store.empty(lti);
-        store.add(lti, facts.into_iter().map(|(attr, item)| (symbols.pin(attr), item)));
-        if store.activation.settings.on_add {
-            store.activation.access(lti, &mut store.objects);
-        } else {
-            store
-                .objects
-                .entry(lti)
-                .and_modify(|object| store.activation.refresh(&mut object.history));
-        }
+        store.remove(lti, |_| true);
+        store.add(lti, facts.into_iter().map(|(attr, item)| (symbols.pin(attr), item, 0.0)));
+        self.observer.say(Topic::Smem, || format!("Stored {} as @{lti}.", symbols.name(id)));
+        if store.settings.on_add { store.access(lti) } else { store.rate(lti) }
     }
 
     /// Gives an object, and those near it, new identifiers.
     fn recall(&mut self, root: Lti, request: &Request, reply: &mut Reply) {
-        let mut ids = FxHashMap::default();
+        let (mut ids, level) = (FxHashMap::default(), reply.level);
         let mut id_of = |lti: Lti| {
             Value::from(*ids.entry(lti).or_insert_with(|| {
-                let id = self.memory.new_id(b'L', reply.level, &mut self.symbols);
+                let id = self.memory.new_id(b'L', level, &mut self.symbols);
                 self.symbols.set_long_term(id, if request.unlinked { 0 } else { lti });
                 id
             }))
@@ -171,12 +192,8 @@ impl Agent {
         let mut open = VecDeque::from([(root, request.depth)]);
         while let Some((lti, depth)) = open.pop_front() {
             let id = id_of(lti);
-            reply.facts.push([
-                reply.result.into(),
-                if lti == root { known::RETRIEVED } else { known::DEPTH_RETRIEVED },
-                id,
-            ]);
-            for &(attr, item) in
+            reply.say(if lti == root { known::RETRIEVED } else { known::DEPTH_RETRIEVED }, id);
+            for &Fact { attr, item, .. } in
                 self.semantic.store.objects.get(&lti).iter().flat_map(|object| &object.facts)
             {
                 reply.facts.push(match item {
@@ -188,56 +205,5 @@ impl Agent {
                 });
             }
         }
-    }
-
-    /// Puts a reply in memory, explained as if a rule had matched the cue and made it.
-    fn install(&mut self, cue: &[WmeId], reply: Reply) {
-        let goal = &mut self.stack[reply.level];
-        let inst = self.memory.new_inst(goal.id, reply.level);
-        self.memory.insts[inst].holds = false;
-        for (action, &fields) in reply.facts.iter().enumerate() {
-            let pref = self.memory.new_pref(Pref {
-                fields,
-                inst,
-                action: action as u32,
-                ..Pref::default()
-            });
-            self.memory.assert(pref);
-            goal.prefs.extend((reply.level > 1).then_some(pref));
-            goal.port.results.extend((fields[0] == reply.result.into()).then_some(pref));
-        }
-        if reply.level == 1 {
-            return;
-        }
-        let evidence: Vec<Evidence> =
-            goal.port.frame.iter().chain(cue).map(|&wme| self.memory.evidence(wme)).collect();
-        let (mut body, mut bindings, mut vars) =
-            (Body::default(), Vec::new(), FxHashMap::default());
-        let mut term = |value: Value| match value.is_id() {
-            false => Term::Const(value),
-            true => Term::Var(*vars.entry(value).or_insert_with(|| {
-                bindings.push(value);
-                body.new_var(self.symbols.initial(value))
-            })),
-        };
-        let conditions = evidence
-            .iter()
-            .map(|e| Condition::Present(Pattern::new(e.element.fields.map(&mut term), false)))
-            .collect();
-        let actions =
-            reply.facts.iter().map(|fields| fields.map(&mut term)).map(|[id, attr, value]| {
-                Action::Make(Make {
-                    id,
-                    attr: Expr::Term(attr),
-                    value: Expr::Term(value),
-                    preference: Preference::Acceptable,
-                    referent: None,
-                })
-            });
-        let actions = actions.collect();
-        let inst = &mut self.memory.insts[inst];
-        inst.caveats.quiescence = !self.settings.chunking.allow_opaque;
-        (inst.body, inst.owns_body) = (Some(Arc::new(Body { conditions, actions, ..body })), true);
-        (inst.evidence, inst.bindings) = (evidence, bindings);
     }
 }

@@ -1,6 +1,8 @@
 //! What the elements on a state's `^smem.command` ask for.
 
-use super::store::{Cue, Feature, Item};
+use super::index::Feature;
+use super::query::Cue;
+use super::store::Item;
 use crate::memory::{Memory, WmeId};
 use crate::rule::Relation;
 use crate::symbols::{Id, Meaning, Symbols, Value};
@@ -11,7 +13,7 @@ pub struct Request {
     pub query: Option<Id>,
     pub negative: Option<Id>,
     math: Option<Id>,
-    prohibit: Vec<Id>,
+    pub prohibit: Vec<Id>,
     pub store: Vec<Id>,
     pub store_new: Vec<Id>,
     pub depth: u64,
@@ -66,6 +68,7 @@ impl Request {
 
     /// `None` if nothing can match it.
     pub fn cue(&self, memory: &Memory, symbols: &Symbols) -> Option<Cue> {
+        self.query?;
         let features = |id: Option<Id>| -> Vec<Feature> {
             let item = |value: Value| match symbols.long_term(value) {
                 0 => (!value.is_id()).then_some(Item::Const(value)),
@@ -84,6 +87,7 @@ impl Request {
             ..Cue::default()
         };
         for (_, attr, tests) in self.math.into_iter().flat_map(|math| augmentations(math, memory)) {
+            augmentations(tests.id()?, memory).next()?;
             for (_, test, bound) in augmentations(tests.id()?, memory) {
                 let relation = match symbols.meaning(test) {
                     Meaning::Text("less") => Relation::Less,

@@ -1,12 +1,10 @@
-//! The long-term objects, and the search for the most active one that fits a cue.
+//! The long-term objects.
 
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
-use super::activation::{Activation, History};
-use crate::rule::Relation;
-use crate::symbols::{Symbols, Value};
+use super::activation::{History, Settings};
+use super::index::{Feature, Index};
+use crate::symbols::Value;
 
 /// The number of a long-term identifier, from 1.
 pub type Lti = u64;
@@ -18,135 +16,163 @@ pub enum Item {
     Object(Lti),
 }
 
+#[derive(Clone, Copy)]
+pub struct Fact {
+    /// Pinned.
+    pub attr: Value,
+    pub item: Item,
+    /// When it was written, counting facts.
+    pub stamp: u64,
+    /// The share of spreading activation that goes this way; 0 for an even one.
+    pub weight: f64,
+}
+
 #[derive(Default)]
 pub struct Object {
-    /// Sorted, and without repeats.
-    pub facts: Vec<(Value, Item)>,
+    /// Sorted by attribute and item, and without repeats.
+    pub facts: Vec<Fact>,
+    /// Some fact has a weight.
+    pub weighted: bool,
     pub history: History,
-    /// When it was last written, counting writes.
-    written: u64,
 }
 
 impl Object {
-    fn items(&self, attr: Value) -> impl Iterator<Item = Item> {
-        let first = self.facts.partition_point(|fact| fact.0 < attr);
-        self.facts[first..].iter().take_while(move |fact| fact.0 == attr).map(|fact| fact.1)
+    pub fn items(&self, attr: Value) -> impl Iterator<Item = Item> {
+        let first = self.facts.partition_point(|fact| fact.attr < attr);
+        self.facts[first..].iter().take_while(move |fact| fact.attr == attr).map(|fact| fact.item)
     }
 
-    fn has(&self, (attr, item): Feature) -> bool {
+    fn find(&self, attr: Value, item: Item) -> Result<usize, usize> {
+        self.facts.binary_search_by_key(&(attr, item), |fact| (fact.attr, fact.item))
+    }
+
+    pub fn has(&self, (attr, item): Feature) -> bool {
         match item {
-            Some(item) => self.facts.binary_search(&(attr, item)).is_ok(),
+            Some(item) => self.find(attr, item).is_ok(),
             None => self.items(attr).next().is_some(),
         }
     }
 
-    fn numbers<'a>(&'a self, attr: Value, symbols: &'a Symbols) -> impl Iterator<Item = Value> {
-        self.items(attr).filter_map(|item| match item {
-            Item::Const(value) => symbols.as_float(value).map(|_| value),
-            Item::Object(_) => None,
-        })
+    /// The objects that it leads to, each with its weight.
+    pub fn children(&self) -> impl Iterator<Item = (Lti, f64)> {
+        let links = self.facts.iter().filter_map(|fact| match fact.item {
+            Item::Object(child) => Some((child, fact.weight)),
+            Item::Const(_) => None,
+        });
+        let even = 1.0 / links.clone().count() as f64;
+        links.map(move |(child, weight)| (child, if weight == 0.0 { even } else { weight }))
     }
 }
 
-/// An attribute with a given value, or with any.
-pub type Feature = (Value, Option<Item>);
-
+/// What a file lacks.
 #[derive(Default)]
-pub struct Cue {
-    pub wanted: Vec<Feature>,
-    pub unwanted: Vec<Feature>,
-    pub prohibited: Vec<Lti>,
-    /// Some number under the attribute must stand so to the value.
-    pub bounds: Vec<(Value, Relation, Value)>,
-    /// The attribute to maximise (1) or minimise (-1), before activation counts.
-    pub extreme: Option<(Value, f64)>,
+pub struct Unsaved {
+    /// True if the object's facts have changed, and not only its history.
+    pub objects: FxHashMap<Lti, bool>,
+    pub aliases: Vec<String>,
 }
 
 #[derive(Default)]
 pub struct Store {
-    pub objects: BTreeMap<Lti, Object>,
-    index: FxHashMap<Feature, FxHashSet<Lti>>,
+    pub objects: FxHashMap<Lti, Object>,
     /// Names such as `@home`.
     pub aliases: FxHashMap<String, Lti>,
-    /// No new object gets a lower number.
+    pub settings: Settings,
+    pub facts: usize,
+    /// No new object gets a lower number than this, or than `settings.first_number`.
     pub next: Lti,
-    pub activation: Activation,
-    writes: u64,
+    /// How often a base level has been worked out.
+    pub ratings: u64,
+    pub(super) index: Index,
+    /// How many accesses there have been: the time of this memory.
+    pub(super) clock: u64,
+    /// The object whose last access was at each time.
+    pub(super) accessed: FxHashMap<u64, Lti>,
+    pub(super) stamps: u64,
+    /// How often facts have changed.
+    pub(super) revision: u64,
+    /// None if a file lacks everything.
+    pub(super) unsaved: Option<Unsaved>,
 }
 
 impl Store {
+    /// About how much memory it takes.
+    pub fn bytes(&self) -> usize {
+        200 * self.facts + 100 * self.objects.capacity()
+    }
+
+    pub fn numbers(&self) -> Vec<Lti> {
+        let mut numbers: Vec<Lti> = self.objects.keys().copied().collect();
+        numbers.sort_unstable();
+        numbers
+    }
+
     pub fn create(&mut self) -> Lti {
-        self.next = self.next.max(1);
-        while self.objects.contains_key(&self.next) {
-            self.next += 1;
+        self.next = self.next.max(self.settings.first_number);
+        // The highest number that can be written may be in use.
+        while self.objects.contains_key(&self.next) || self.next > i64::MAX as Lti {
+            self.next = self.next % i64::MAX as Lti + 1;
         }
-        self.objects.insert(self.next, Object::default());
+        self.add(self.next, []);
         self.next
     }
 
-    pub fn clear(&mut self) {
-        let settings = std::mem::take(&mut self.activation.settings);
-        *self = Self::default();
-        self.activation.settings = settings;
+    /// The object of that name, which is made if there is none.
+    pub fn alias(&mut self, name: &str) -> Lti {
+        self.aliases.get(name).copied().unwrap_or_else(|| {
+            let lti = self.create();
+            self.aliases.insert(name.into(), lti);
+            self.unsaved.iter_mut().for_each(|unsaved| unsaved.aliases.push(name.into()));
+            lti
+        })
     }
 
-    pub fn add(&mut self, lti: Lti, facts: impl IntoIterator<Item = (Value, Item)>) {
-        let object = self.objects.entry(lti).or_default();
-        self.writes += 1;
-        object.written = self.writes;
-        for (attr, item) in facts {
-            object.facts.push((attr, item));
-            for item in [None, Some(item)] {
-                self.index.entry((attr, item)).or_default().insert(lti);
-            }
+    pub(super) fn note_change(&mut self, lti: Lti, facts: bool) {
+        self.revision += u64::from(facts);
+        if let Some(unsaved) = &mut self.unsaved {
+            *unsaved.objects.entry(lti).or_default() |= facts;
         }
-        object.facts.sort();
-        object.facts.dedup();
     }
 
-    pub fn empty(&mut self, lti: Lti) {
-        for (attr, item) in std::mem::take(&mut self.objects.entry(lti).or_default().facts) {
-            for feature in [(attr, None), (attr, Some(item))] {
-                if self
-                    .index
-                    .get_mut(&feature)
-                    .is_some_and(|holders| holders.remove(&lti) && holders.is_empty())
-                {
-                    self.index.remove(&feature);
+    /// Makes the object if there is none. As in Soar, new links that have no weights make all even.
+    pub fn add(&mut self, lti: Lti, facts: impl IntoIterator<Item = (Value, Item, f64)>) {
+        let mut facts: Vec<_> = facts.into_iter().collect();
+        facts.sort_by_key(|&(attr, item, _)| (attr, item));
+        if facts.is_empty() && self.objects.contains_key(&lti) {
+            return;
+        }
+        let object = self.objects.entry(lti).or_default();
+        if facts.iter().any(|fact| fact.2 != 0.0) {
+            object.weighted = true;
+        } else if object.weighted && facts.iter().any(|fact| matches!(fact.1, Item::Object(_))) {
+            object.facts.iter_mut().for_each(|fact| fact.weight = 0.0);
+            object.weighted = false;
+        }
+        if object.facts.is_empty() {
+            object.facts.reserve_exact(facts.len());
+        }
+        for (attr, item, weight) in facts {
+            match object.find(attr, item) {
+                Ok(at) if weight != 0.0 => object.facts[at].weight = weight,
+                Ok(_) => {}
+                Err(at) => {
+                    (self.stamps, self.facts) = (self.stamps + 1, self.facts + 1);
+                    object.facts.insert(at, Fact { attr, item, stamp: self.stamps, weight });
+                    self.index.insert(lti, &object.facts[at], object.history.rank());
                 }
             }
         }
+        self.note_change(lti, true);
     }
 
-    /// Looks only at the objects that have the cue's rarest feature. Of equals, the last written wins.
-    pub fn best(&mut self, cue: &Cue, symbols: &Symbols) -> Option<Lti> {
-        let holders: Option<Vec<_>> =
-            cue.wanted.iter().map(|feature| self.index.get(feature)).collect();
-        let mut best = None;
-        for &lti in holders?.into_iter().min_by_key(|holders| holders.len())? {
-            let object = self.objects.get_mut(&lti)?;
-            self.activation.before_query(&mut object.history);
-            let extreme = cue.extreme.map_or(Some(0.0), |(attr, sign)| {
-                object
-                    .numbers(attr, symbols)
-                    .filter_map(|n| Some(sign * symbols.as_float(n)?))
-                    .reduce(f64::max)
-            });
-            let rank = extreme.map(|extreme| {
-                (extreme, self.activation.rank(&object.history), object.written, lti)
-            });
-            let within = |&(attr, relation, bound): &(Value, Relation, Value)| {
-                object.numbers(attr, symbols).any(|number| relation.holds(number, bound, symbols))
-            };
-            if rank > best
-                && cue.wanted.iter().all(|&feature| object.has(feature))
-                && !cue.unwanted.iter().any(|&feature| object.has(feature))
-                && !cue.prohibited.contains(&lti)
-                && cue.bounds.iter().all(within)
-            {
-                best = rank;
-            }
+    /// The object itself stays, since others may lead to it.
+    pub fn remove(&mut self, lti: Lti, goes: impl Fn(&Fact) -> bool) {
+        let Some(object) = self.objects.get_mut(&lti) else { return };
+        for fact in object.facts.extract_if(.., |fact| goes(fact)) {
+            self.index.remove(lti, &fact, object.history.rank());
+            self.facts -= 1;
         }
-        best.map(|(.., lti)| lti)
+        object.weighted &= !object.facts.is_empty();
+        self.note_change(lti, true);
     }
 }

@@ -12,7 +12,7 @@ use std::ops::Range;
 
 pub use generate::expand;
 pub use lexer::{constant, reads_as_itself};
-pub use objects::{Part, objects};
+pub use objects::{Part, Pattern, objects, pattern};
 pub use parser::parse;
 pub use script::{Script, Word};
 

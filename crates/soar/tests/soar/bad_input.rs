@@ -23,7 +23,7 @@ fn errors_have_a_line_and_a_cause() {
         ("sp {r (state <s> ^a b -^c > <x>) --> (halt)}", 1, "`<x>` is compared with"),
         ("sp {r (state <s> ^a 99999999999999999999) --> (halt)}", 1, "64 bits"),
         ("echo fine\nchunk alwyas", 2, "did you mean `always`?"),
-        ("epmem --set learning on", 1, "needs episodic memory"),
+        ("epmem --set learning perhaps", 1, "expected a value"),
         ("smem --add {\n(<x> ^a)}", 2, "expected a value"),
         ("svs --enable", 1, "SVS"),
         ("soar max-gp 3\ngp {r (state <s> ^[a b] [c d]) --> (halt)}", 2, "more than 3 rules"),

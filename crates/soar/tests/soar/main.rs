@@ -5,6 +5,7 @@ mod examples;
 mod language;
 mod learning;
 mod links;
+mod memories;
 mod modules;
 mod scale;
 
