@@ -8,6 +8,12 @@ pub const NESTING: usize = 400;
 pub const COLLECTION: usize = 2_000_000;
 /// Initial states of one problem.
 pub const STARTS: usize = 100_000;
+/// Outcomes of one draw, over all its entries.
+pub const OUTCOMES: usize = 100_000;
+/// Joint outcomes of the draws of one step, if they are all to be tried.
+pub const LUCKS: usize = 1 << 20;
+/// Steps that one move, or one bout of thinking, lasts.
+pub const DURATION: u64 = 1_000_000;
 /// Ground operators in one task.
 pub const GROUND_OPERATORS: usize = 5_000_000;
 /// Elements of a list or loop whose length depends on the state.

@@ -6,6 +6,7 @@
 //!
 //! Internal to polya: nothing here is a stable interface.
 
+mod agent;
 mod domain;
 mod expr;
 mod hierarchy;
@@ -15,7 +16,11 @@ mod show;
 mod statement;
 mod unit;
 mod value;
+mod world;
 
+pub use agent::{
+    Agent, Body, BodyId, Command, Controller, ControllerId, Mind, MindId, Reaction, Senses,
+};
 pub use domain::Domain;
 pub use expr::{
     Clause, Comparison, Comprehension, Expr, ExprKind, Function, Gather, LocalId, Pattern,
@@ -31,3 +36,4 @@ pub use show::{Style, is_identifier, quoted};
 pub use statement::{Place, Root, Statement, Target};
 pub use unit::{Dimension, Measure, Unit};
 pub use value::{Value, product};
+pub use world::{Assignment, Desire, Draw, Sensing, Sensor, SensorId, Time, WorldParts};

@@ -6,7 +6,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::{
     Domain, Expr, ExprKind, Implementation, LocalId, LowerSpaces, Measure, Statement, Unit, Value,
-    product,
+    WorldParts, product,
 };
 
 index_type!(ObjectId);
@@ -50,6 +50,7 @@ pub struct Model {
     pub display_units: Vec<Unit>,
     pub cost_unit: Option<Unit>,
     pub lower: LowerSpaces,
+    pub world: WorldParts,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -90,6 +91,8 @@ pub struct Variable {
 pub struct Choice {
     pub slots: Vec<usize>,
     pub options: Vec<Vec<Value>>,
+    /// Each option's probability, if the source gave weights.
+    pub weights: Option<Vec<Number>>,
 }
 
 #[derive(Clone, Debug)]
@@ -235,7 +238,7 @@ impl Model {
     /// Every initial state.
     pub fn starts(&self) -> Vec<State> {
         let mut starts = vec![self.initial.clone()];
-        for Choice { slots, options } in &self.choices {
+        for Choice { slots, options, .. } in &self.choices {
             let choose = |start: &State, option: &[Value]| {
                 let mut start = start.clone();
                 slots.iter().zip(option).for_each(|(&slot, value)| start[slot] = value.clone());
@@ -249,30 +252,51 @@ impl Model {
         starts
     }
 
-    /// Where `expr` reads the state, itself or through a definition.
+    /// Where `expr` reads the state, a draw or a sensor, itself or through a definition.
     pub fn state_read(&self, expr: &Expr) -> Option<Span> {
+        let varies = |kind: &ExprKind| match kind {
+            ExprKind::State(..) | ExprKind::Pop(..) => true,
+            ExprKind::Given(given, _) => self.world.varies(*given),
+            _ => false,
+        };
+        self.find_within(expr, |kind| varies(kind).then_some(())).map(|found| found.1)
+    }
+
+    /// The first thing that `pick` takes from `expr` or the definitions that it calls, with the
+    /// place in `expr` that leads to it.
+    pub fn find_within<T>(
+        &self,
+        expr: &Expr,
+        pick: impl Fn(&ExprKind) -> Option<T>,
+    ) -> Option<(T, Span)> {
         let mut seen = FxHashSet::default();
         expr.walk().find_map(|outer| {
             let mut pending = Vec::new();
-            let mut reads = |inner: &Expr, pending: &mut Vec<DefId>| match inner.kind {
-                ExprKind::Call(def, _) if seen.insert(def) => {
+            let mut look = |inner: &Expr, pending: &mut Vec<DefId>| {
+                if let ExprKind::Call(def, _) = inner.kind
+                    && seen.insert(def)
+                {
                     pending.push(def);
-                    false
                 }
-                ExprKind::State(..) | ExprKind::Pop(..) => true,
-                _ => false,
+                pick(&inner.kind)
             };
-            let mut found = reads(outer, &mut pending);
-            while let Some(def) = pending.pop() {
-                found |= self[def].body.walk().any(|inner| reads(inner, &mut pending));
+            let mut found = look(outer, &mut pending);
+            while let (None, Some(def)) = (&found, pending.pop()) {
+                found = self[def].body.walk().find_map(|inner| look(inner, &mut pending));
             }
-            found.then_some(outer.span)
+            Some((found?, outer.span))
         })
     }
 
     /// The cost of an operator in which no `cost` runs.
     pub fn default_cost(&self) -> Number {
         self.cost_unit.as_ref().map_or(Number::ONE, |unit| unit.size)
+    }
+}
+
+impl Given {
+    pub fn get(&self, key: &[Value]) -> Option<&Value> {
+        self.entries.get(key).or(self.default.as_ref())
     }
 }
 

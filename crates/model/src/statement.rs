@@ -44,3 +44,49 @@ pub enum Root {
     Local(LocalId),
     State(VariableId, Vec<Expr>),
 }
+
+impl Statement {
+    /// The outermost expressions of these statements, and of those inside them.
+    pub fn expressions(body: &[Statement]) -> Vec<&Expr> {
+        let (mut found, mut places, mut targets) = (Vec::new(), Vec::new(), Vec::new());
+        let mut pending: Vec<&Statement> = body.iter().collect();
+        while let Some(statement) = pending.pop() {
+            match statement {
+                Statement::Require(expr)
+                | Statement::Let(_, expr)
+                | Statement::Cost(expr)
+                | Statement::Evaluate(expr) => found.push(expr),
+                Statement::Assign(target, expr) => {
+                    targets.push(target);
+                    found.push(expr);
+                }
+                Statement::Update(place, _, arguments) => {
+                    places.push(place);
+                    found.extend(arguments);
+                }
+                Statement::If(condition, yes, no) => {
+                    found.push(condition);
+                    pending.extend(yes.iter().chain(no));
+                }
+                Statement::For(_, collection, body) => {
+                    found.push(collection);
+                    pending.extend(body);
+                }
+                Statement::Together(body) => pending.extend(body),
+            }
+        }
+        while let Some(target) = targets.pop() {
+            match target {
+                Target::Place(place) => places.push(place),
+                Target::Tuple(parts) => targets.extend(parts),
+            }
+        }
+        for place in places {
+            if let Root::State(_, keys) = &place.root {
+                found.extend(keys);
+            }
+            found.extend(&place.path);
+        }
+        found
+    }
+}

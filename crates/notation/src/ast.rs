@@ -1,5 +1,7 @@
 //! The notation as written. Domains are parsed as expressions, and told apart by the checker.
 
+pub mod world;
+
 use polya_base::{Number, Span};
 use polya_model::{Comparison, Unit, Value};
 
@@ -57,6 +59,7 @@ pub enum Item {
     Estimate(Expr),
     Expect(Expectation, Span),
     Setting(Setting),
+    World(world::Part),
     /// A declaration that did not parse. Its uses raise no further errors.
     Broken(Name),
     /// Marks that such a declaration may have listed objects.
@@ -69,6 +72,8 @@ pub struct Table {
     pub keys: Vec<(Option<Name>, Expr)>,
     pub domain: Expr,
     pub default: Option<Expr>,
+    /// Of a `chance` or a `noise`, which is read as a given is, and has weights for its default.
+    pub drawn: Option<world::Drawn>,
 }
 
 #[derive(Debug)]
@@ -127,6 +132,7 @@ pub enum Statement {
     If(Expr, Vec<Statement>, Vec<Statement>),
     For(Expr, Expr, Vec<Statement>),
     Cost(Expr),
+    Duration(Expr),
     Together(Span, Vec<Statement>),
     Expr(Expr),
     By(By),
@@ -176,6 +182,8 @@ pub enum Kind {
     Method(Box<Expr>, Name, Arguments),
     Optional(Box<Expr>),
     OneOf(Vec<Expr>),
+    /// `one of {value: weight, ...}`.
+    Weighted(Box<Expr>),
     /// A quantity handed down from another space: in base units, with the unit to show it in.
     Amount(Number, Box<Unit>),
     /// A value that another space will hand down, of which only the type is known yet.
@@ -264,7 +272,7 @@ impl Expr {
         match &self.kind {
             Error | Literal(_) | Quantity(..) | Name(_) | Quoted(_) => Vec::new(),
             Amount(..) | Placeholder(_) => Vec::new(),
-            Not(inner) | Negate(inner) | Optional(inner) => vec![inner],
+            Not(inner) | Negate(inner) | Optional(inner) | Weighted(inner) => vec![inner],
             Binary(_, left, right) | Index(left, right) => vec![left, right],
             And(all) | Or(all) | Tuple(all) | List(all) | Set(all) | OneOf(all) => {
                 all.iter().collect()

@@ -4,6 +4,7 @@ use polya_base::{Budget, Diagnostic, FileId, Limit, Sources, Span, closest};
 use polya_model::LowerSpaces;
 use rustc_hash::FxHashSet;
 
+use crate::ast::world::Condition;
 use crate::ast::{Block, File, Name, Setting};
 use crate::check::{Checked, Job, check};
 use crate::hierarchy::{Subproblem, find_space, spaces_below};
@@ -32,6 +33,19 @@ pub struct Document {
 pub fn read_setting(sources: &Sources, file: FileId) -> Result<Setting, Vec<Diagnostic>> {
     let mut diagnostics = Vec::new();
     parse::setting(file, sources.text(file), &mut diagnostics).ok_or(diagnostics)
+}
+
+/// Reads a whole text as one condition.
+pub fn read_condition(sources: &Sources, file: FileId) -> Result<Condition, Vec<Diagnostic>> {
+    read_condition_at(sources, Span::new(file, 0..sources.text(file).len()))
+}
+
+/// Reads part of a text as one condition.
+pub fn read_condition_at(sources: &Sources, span: Span) -> Result<Condition, Vec<Diagnostic>> {
+    let mut diagnostics = Vec::new();
+    parse::expression(span.file, span.start as usize, sources.snippet(span), &mut diagnostics)
+        .map(Condition)
+        .ok_or(diagnostics)
 }
 
 /// Reads a JSON object of settings.
@@ -209,6 +223,17 @@ impl Document {
         self.check(self.named_job(name).map(|job| Job { settings, ..job }), budget)
     }
 
+    /// As [`Document::model`], and checks `conditions` into the Model's `world.conditions`.
+    pub fn with_conditions(
+        &self,
+        name: &str,
+        settings: &[Setting],
+        conditions: &[Condition],
+        budget: &Budget,
+    ) -> Result<Checked, Limit> {
+        self.check(self.named_job(name).map(|job| Job { settings, conditions, ..job }), budget)
+    }
+
     /// As [`Document::model`], but without the `expect` lines, which may not fit `settings`.
     pub fn variant(
         &self,
@@ -252,7 +277,16 @@ impl Document {
     fn job<'a>(&'a self, blocks: Vec<&'a Block>) -> Job<'a> {
         let units = self.files.iter().rev().flat_map(|file| &file.units).collect();
         let spaces = self.spaces().collect();
-        Job { blocks, expects_from: 0, units, spaces, settings: &[], open: false, posed: false }
+        Job {
+            blocks,
+            expects_from: 0,
+            units,
+            spaces,
+            settings: &[],
+            conditions: &[],
+            open: false,
+            posed: false,
+        }
     }
 
     /// Checks the problem that a step of one of this document's Models poses.

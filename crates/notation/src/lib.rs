@@ -14,8 +14,11 @@ mod print;
 mod units;
 
 pub use ast::Setting;
+pub use ast::world::Condition;
 pub use check::Checked;
-pub use document::{Document, Resolver, Used, read_data, read_setting};
+pub use document::{
+    Document, Resolver, Used, read_condition, read_condition_at, read_data, read_setting,
+};
 pub use hierarchy::Subproblem;
 pub use outline::{Declaration, DeclarationKind};
 pub use plan::read_plan;

@@ -25,6 +25,8 @@ pub enum DeclarationKind {
     Expect,
     /// `name = value`.
     Setting,
+    /// An event, a sensor, a task, or any other part of a world.
+    World,
 }
 
 /// A declaration that parsed.
@@ -52,6 +54,8 @@ impl Declaration {
         let (kind, name) = match item {
             Item::Unit(unit) => (Kind::Unit, Some(&unit.name)),
             Item::Type(name, _) => (Kind::Type, Some(name)),
+            Item::Given(table) if table.drawn.is_some() => (Kind::World, Some(&table.name)),
+            Item::World(_) => (Kind::World, None),
             Item::Given(table) => (Kind::Given, Some(&table.name)),
             Item::State(table) => (Kind::State, Some(&table.name)),
             Item::Def(name, ..) => (Kind::Def, Some(name)),

@@ -4,6 +4,8 @@
 //! lanes at once. That spreads the cost of decoding it over the batch, and lets the compiler use
 //! vector instructions. With one lane, the same code is an ordinary interpreter.
 
+pub(crate) mod batch;
+
 use polya_base::Number;
 
 use crate::compile::code::{Code, Exact, Instruction, Program, Term};

@@ -33,6 +33,9 @@ const BUILT_INS: [(&str, usize, usize, &str, &str); 18] = [
 impl Checker<'_> {
     pub(super) fn call(&mut self, name: &Name, arguments: &Arguments, span: Span) -> Typed {
         let text = name.text.as_str();
+        if text == "seen" && self.scope.sensing && self.is_a_reading(arguments) {
+            return self.seen(&arguments.positional[0], span);
+        }
         let is_def = self
             .declarations
             .get(text)

@@ -147,6 +147,7 @@ impl<'a> Checker<'a> {
                 Item::Def(_, parameters, _) | Item::Operator(ast::Operator { parameters, .. }) => {
                     parameters.iter().map(|parameter| &parameter.domain).collect()
                 }
+                Item::World(part) => part.domains(),
                 _ => continue,
             };
             domains.into_iter().for_each(|domain| self.declare_listed(domain, None, layer));
@@ -218,6 +219,9 @@ impl<'a> Checker<'a> {
 
     /// What a declared name means; `None` if it is not declared.
     pub(super) fn resolve(&mut self, name: &str, span: Span) -> Option<Meaning> {
+        if let Some(reading) = self.reading(name) {
+            return Some(reading);
+        }
         let (&name, declaration) = self.declarations.get_key_value(name)?;
         let item = declaration.item;
         let (meaning, sound) = match declaration.state.clone() {
@@ -233,6 +237,7 @@ impl<'a> Checker<'a> {
                 self.resolving.push(name);
                 let (meaning, sound) = self.scoped(|checker| match item {
                     Item::Type(name, value) => checker.named_type(name, value.as_ref()),
+                    Item::Given(table) if table.drawn.is_some() => checker.draw(table),
                     Item::Given(table) => checker.table(table, false),
                     Item::State(table) => checker.table(table, true),
                     Item::Def(name, parameters, body) => checker.def(name, parameters, body),

@@ -172,7 +172,7 @@ impl Checker<'_> {
                 "`?` belongs in a declaration",
                 "to choose a value, write `a if condition else b`",
             ),
-            Kind::OneOf(_) => self.fail(
+            Kind::OneOf(_) | Kind::Weighted(_) => self.fail(
                 span,
                 "`one of` only gives a state variable's initial values",
                 "to test a value, write `x in [a, b]`",
@@ -222,6 +222,11 @@ impl Checker<'_> {
             _ if self.scope.ended.iter().any(|ended| ended == name) => {
                 "a `let` ends with its block: \
                 write the `let` before the block, and assign inside it"
+                    .into()
+            }
+            _ if self.is_lost(name) => return self.unknown(span),
+            _ if self.declares_sensor(name) => {
+                "only a controller's `when` reads a sensor; to share its expression, use a `def`"
                     .into()
             }
             ("null" | "nil", _) => "write `None`".into(),

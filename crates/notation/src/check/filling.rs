@@ -1,6 +1,6 @@
 //! The values that a default and the settings give a table.
 
-use polya_base::Span;
+use polya_base::{Number, Span};
 use polya_model::{Signature, Style, TypeId, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -10,6 +10,8 @@ use super::{Checker, Ty, Typed};
 use crate::ast::{self, Kind};
 
 pub type Key = Vec<Value>;
+/// Alternative values, each for the same keys, and perhaps their probabilities.
+pub type Alternatives = (Vec<Vec<(Key, Value)>>, Option<Vec<Number>>);
 
 /// A table being filled in: first by its default, then by each setting in turn.
 pub struct Filling {
@@ -23,14 +25,15 @@ pub struct Filling {
     pub keyed: Mark,
     pub others: Option<(Value, Span)>,
     pub entries: FxHashMap<Key, (Value, Span)>,
-    /// Alternative values, each for the same keys.
-    pub choices: Vec<Vec<Vec<(Key, Value)>>>,
+    pub choices: Vec<Alternatives>,
 }
 
 impl<'a> Checker<'a> {
     pub(super) fn fill(&mut self, filling: &mut Filling, table: &'a ast::Table) {
         if let Some(default) = &table.default {
-            if let (Kind::OneOf(_), false) = (&default.kind, filling.types.is_empty()) {
+            if let (Kind::OneOf(_) | Kind::Weighted(_), false) =
+                (&default.kind, filling.types.is_empty())
+            {
                 for key in self.all_keys(&filling.types, default.span) {
                     self.set(filling, &key, default);
                 }
@@ -79,14 +82,21 @@ impl<'a> Checker<'a> {
     fn set(&mut self, filling: &mut Filling, prefix: &[Value], value: &ast::Expr) {
         let rest = &filling.types.clone()[prefix.len()..];
         let mut options = Vec::new();
-        let alternatives = match &value.kind {
-            Kind::OneOf(alternatives) if filling.is_state && !alternatives.is_empty() => {
-                &alternatives[..]
+        let mut spread = |value| self.spread(value, rest, &filling.entry);
+        let (alternatives, weights) = match &value.kind {
+            Kind::OneOf(all) if filling.is_state && !all.is_empty() => {
+                (all.iter().map(spread).collect(), None)
             }
-            _ => std::slice::from_ref(value),
+            Kind::Weighted(all) if filling.is_state => {
+                let (spreads, weights) = self.weighted_starts(all, prefix, rest, &filling.entry);
+                (spreads, Some(weights))
+            }
+            _ => (vec![spread(value)], None),
         };
-        for alternative in alternatives {
-            let mut spread = self.spread(alternative, rest, &filling.entry);
+        if alternatives.is_empty() {
+            return;
+        }
+        for mut spread in alternatives {
             let uniform = prefix.is_empty()
                 && !filling.is_state
                 && spread
@@ -110,7 +120,7 @@ impl<'a> Checker<'a> {
                 "give each the same keys",
             );
         }
-        for option in filling.choices.iter_mut().flatten() {
+        for option in filling.choices.iter_mut().flat_map(|choice| &mut choice.0) {
             option.retain(|(key, _)| !covered.contains(key));
         }
         filling.entries.extend(options[0].iter().cloned());
@@ -118,12 +128,10 @@ impl<'a> Checker<'a> {
             for (key, (value, span)) in options.iter().flatten() {
                 self.admit(&filling.signature, key, value, *span);
             }
-            filling.choices.push(
-                options
-                    .into_iter()
-                    .map(|option| option.into_iter().map(|(key, datum)| (key, datum.0)).collect())
-                    .collect(),
-            );
+            let options = options
+                .into_iter()
+                .map(|option| option.into_iter().map(|(key, datum)| (key, datum.0)).collect());
+            filling.choices.push((options.collect(), weights));
         }
     }
 

@@ -24,6 +24,7 @@ mod spread;
 mod statement;
 mod table;
 mod ty;
+mod world;
 
 use polya_base::{Budget, Diagnostic, Limit, Span};
 use polya_model::{Expr, Interpreter, Model, Stop, Value};
@@ -45,6 +46,8 @@ pub struct Job<'a> {
     /// Every space that a `by` may name.
     pub spaces: Vec<&'a ast::Block>,
     pub settings: &'a [ast::Setting],
+    /// Conditions from outside the file, to be checked against it.
+    pub conditions: &'a [ast::world::Condition],
     /// Whether it is in order for things to be left for a problem to set.
     pub open: bool,
     /// Whether the problem is one that a `by` poses.
@@ -80,6 +83,8 @@ struct Checker<'a> {
     units: Units,
     recursion: Recursion,
     cost_type: Ty,
+    /// What durations and deadlines are, which `tick` decides.
+    time_type: Ty,
     scope: Scope,
     probes: Vec<ast::Block>,
     diagnostics: Vec<Diagnostic>,
@@ -102,6 +107,7 @@ pub fn check(job: &Job<'_>, budget: &Budget) -> Result<(Checked, Vec<ast::Block>
         units: Units::default(),
         recursion: Recursion::default(),
         cost_type: Ty::Number(None),
+        time_type: Ty::pure(),
         scope: Scope::default(),
         probes: Vec::new(),
         diagnostics: Vec::new(),
@@ -142,10 +148,16 @@ impl<'a> Checker<'a> {
                 self.resolve(&name.text, name.span);
             }
         }
+        self.clock();
         let operators = self.operators();
+        self.world(&operators);
         self.choose_units();
         for (layer, item) in self.items() {
             self.scoped(|checker| checker.rule(item, layer, &operators));
+        }
+        self.refuse_misplaced_draws();
+        if self.needs_no_goal() {
+            return;
         }
         // `goal = ...` has been reported as a stray setting.
         if self.model.goals.is_empty()
@@ -202,7 +214,11 @@ impl<'a> Checker<'a> {
     /// Refuses an expression that reads the state, where only fixed facts make sense.
     fn is_static(&mut self, expr: &Expr) -> bool {
         let read = self.model.state_read(expr);
-        if let Some(span) = read {
+        if let Some((name, span)) = self.draw_read(expr, |_| true) {
+            let message =
+                format!("a fixed value is needed here, but `{name}` is drawn at every step");
+            self.error(span, message, "use a given here");
+        } else if let Some(span) = read {
             self.error(
                 span,
                 "only givens can be used here, not the state",

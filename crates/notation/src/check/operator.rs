@@ -8,7 +8,7 @@ use crate::ast::{self, Item};
 
 pub type Operators<'a> = FxHashMap<&'a str, OperatorId>;
 
-fn has_cost(body: &[Statement]) -> bool {
+pub fn has_cost(body: &[Statement]) -> bool {
     body.iter().any(|statement| match statement {
         Statement::Cost(_) => true,
         Statement::If(_, yes, no) => has_cost(yes) || has_cost(no),
@@ -33,6 +33,7 @@ impl<'a> Checker<'a> {
                 );
             }
             let (checked, _) = self.scoped(|checker| checker.operator(operator));
+            self.scoped(|checker| checker.duration(operator));
             self.model.operators.push(checked);
         }
         if matches!(&self.cost_type, Ty::Number(Some(dimension)) if !dimension.is_pure()) {
@@ -56,20 +57,13 @@ impl<'a> Checker<'a> {
         operators
     }
 
-    fn operator(&mut self, operator: &ast::Operator) -> Operator {
+    pub(super) fn operator(&mut self, operator: &ast::Operator) -> Operator {
         let parameters = self.parameters(&operator.parameters);
         self.require_finite(&parameters);
         self.scope.effects = true;
         let body = self.statements(&operator.body);
         self.scope.effects = false;
-        let mut piece = |piece: &ast::Piece| match piece {
-            ast::Piece::Text(text) => Piece::Text(text.clone()),
-            ast::Piece::Value(expr) => {
-                let typed = self.expr(expr);
-                Piece::Value(typed.expr, self.measure(&typed.ty))
-            }
-        };
-        let description = operator.description.iter().map(&mut piece).collect();
+        let description = self.description(&operator.description);
         let by = self.implementation(operator);
         Operator {
             name: operator.name.text.clone(),
@@ -79,5 +73,16 @@ impl<'a> Checker<'a> {
             by,
             span: operator.name.span,
         }
+    }
+
+    pub(super) fn description(&mut self, pieces: &[ast::Piece]) -> Vec<Piece> {
+        let mut piece = |piece: &ast::Piece| match piece {
+            ast::Piece::Text(text) => Piece::Text(text.clone()),
+            ast::Piece::Value(expr) => {
+                let typed = self.expr(expr);
+                Piece::Value(typed.expr, self.measure(&typed.ty))
+            }
+        };
+        pieces.iter().map(&mut piece).collect()
     }
 }

@@ -216,6 +216,12 @@ impl Checker<'_> {
                 }
                 (Root::Local(*id), local.ty.clone())
             }
+            ExprKind::Given(id, _) if self.model.world.draw(*id).is_some() => {
+                let name = &self.model[*id].signature.name;
+                let message = format!("`{name}` is drawn at every step, so it cannot be assigned");
+                self.error(span, message, "copy it to a state variable");
+                return None;
+            }
             ExprKind::Given(id, _) => {
                 let name = &self.model[*id].signature.name;
                 self.error(

@@ -150,7 +150,7 @@ impl Checker<'_> {
     }
 
     /// `forbids` tells a rule from advice.
-    fn sequence(
+    pub(super) fn sequence(
         &mut self,
         rule: &Rule,
         forbids: bool,
@@ -285,25 +285,27 @@ impl Checker<'_> {
         if let Some(condition) = &rule.condition {
             self.error(condition.span, "a test takes no `if`", "remove it");
         }
-        let mut step = |step: &ast::Expr| {
-            let (operator, arguments) = self.step(step, operators)?;
-            let mut value = |(argument, ty): &Written<'_>| match argument {
-                Some(argument) => self.constant(|checker| checker.expr_as(argument, ty)).0,
-                None => {
-                    self.error(
-                        step.span,
-                        "a test needs every argument",
-                        "write `operator(arguments)`",
-                    );
-                    None
-                }
-            };
-            Some(Step {
-                operator,
-                arguments: arguments.iter().map(&mut value).collect::<Option<_>>()?,
-            })
-        };
-        let steps: Vec<Option<Step>> = rule.steps.iter().map(&mut step).collect();
+        let step = |step: &ast::Expr| self.fixed_step(step, "a test", operators);
+        let steps: Vec<Option<Step>> = rule.steps.iter().map(step).collect();
         steps.into_iter().collect()
+    }
+
+    /// A step with all its arguments, as `what` needs it.
+    pub(super) fn fixed_step(
+        &mut self,
+        step: &ast::Expr,
+        what: &str,
+        operators: &Operators<'_>,
+    ) -> Option<Step> {
+        let (operator, arguments) = self.step(step, operators)?;
+        let mut value = |(argument, ty): &Written<'_>| match argument {
+            Some(argument) => self.constant(|checker| checker.expr_as(argument, ty)).0,
+            None => {
+                let message = format!("{what} needs every argument");
+                self.error(step.span, message, "write `operator(arguments)`");
+                None
+            }
+        };
+        Some(Step { operator, arguments: arguments.iter().map(&mut value).collect::<Option<_>>()? })
     }
 }

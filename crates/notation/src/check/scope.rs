@@ -19,6 +19,8 @@ pub struct Scope {
     pub comparing: bool,
     /// Whether this is inside a `by`, where the lower space's objects may be named.
     pub handing_down: bool,
+    /// Whether this is a controller's condition, where a sensor's name means its reading.
+    pub sensing: bool,
     pub diagnostics: Vec<Diagnostic>,
     /// Counts errors and uses of things without a value. What adds to it cannot be evaluated.
     pub gaps: usize,

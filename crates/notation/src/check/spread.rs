@@ -129,7 +129,7 @@ impl Checker<'_> {
         spread
     }
 
-    fn spread_value(
+    pub(super) fn spread_value(
         &mut self,
         value: &Value,
         ty: &Ty,

@@ -22,6 +22,10 @@ impl Checker<'_> {
                 let help = "move it out, or write one operator for each case";
                 self.error(by.span, "`by` cannot be inside `if`, `for` or `together`", help);
             }
+            if let ast::Statement::Duration(time) = statement {
+                let message = "`duration` cannot be inside `if`, `for` or `together`";
+                self.error(time.span, message, "move it out, and write `duration a if c else b`");
+            }
         }
         self.statements(body)
     }
@@ -78,7 +82,7 @@ impl Checker<'_> {
                 Statement::Together(self.without_effects(|checker| checker.block(body)))
             }
             // An operator's own is checked after its body.
-            ast::Statement::By(_) => return None,
+            ast::Statement::By(_) | ast::Statement::Duration(_) => return None,
             ast::Statement::Expr(expr) => self.effect(expr)?,
         })
     }
@@ -117,7 +121,9 @@ impl Checker<'_> {
         {
             let value = self.expr(value);
             let help = match polya_base::closest(name, self.declarations.keys().copied()) {
-                _ if name == "cost" => "write `cost ...`, without `=`".into(),
+                _ if name == "cost" || name == "duration" => {
+                    format!("write `{name} ...`, without `=`")
+                }
                 Some(other) => {
                     format!("did you mean `{other}`? For a new name write `let {name} = ...`")
                 }

@@ -36,7 +36,7 @@ fn without_dimension(ty: &Ty) -> Ty {
 }
 
 /// Whether a value of the domain fits a fixed number of cells.
-fn is_storable(domain: &Domain<Expr>) -> bool {
+pub fn is_storable(domain: &Domain<Expr>) -> bool {
     match domain {
         Domain::Optional(inner) | Domain::List(inner, Some(_)) => is_storable(inner),
         Domain::Tuple(parts) => parts.iter().all(is_storable),
@@ -47,12 +47,8 @@ fn is_storable(domain: &Domain<Expr>) -> bool {
 
 impl<'a> Checker<'a> {
     pub(super) fn table(&mut self, table: &'a ast::Table, is_state: bool) -> Meaning {
-        let types: Vec<TypeId> = table.keys.iter().map(|key| self.key_type_alone(&key.1)).collect();
-        let names = table.keys.iter().map(|key| key.0.as_ref().map(|name| name.text.clone()));
-        let keys: Vec<(Option<String>, TypeId)> = names.zip(types.iter().copied()).collect();
-        for (name, ty) in &keys {
-            self.scope.bind(name.as_deref().unwrap_or(""), Ty::Member(*ty), false);
-        }
+        let keys = self.bind_keys(&table.keys);
+        let types: Vec<TypeId> = keys.iter().map(|key| key.1).collect();
         let keyed = self.scope.mark();
         let domain = self.domain(&table.domain);
         if is_state && !is_storable(&domain) {
@@ -94,6 +90,21 @@ impl<'a> Checker<'a> {
             if is_state { self.add_variable(filling) } else { self.add_given(filling) },
             entry,
         )
+    }
+
+    /// Binds a table's keys as the first locals.
+    pub(super) fn bind_keys(
+        &mut self,
+        keys: &[(Option<ast::Name>, ast::Expr)],
+    ) -> Vec<(Option<String>, TypeId)> {
+        let key = |(name, ty): &(Option<ast::Name>, ast::Expr)| {
+            (name.as_ref().map(|name| name.text.clone()), self.key_type_alone(ty))
+        };
+        let keys: Vec<_> = keys.iter().map(key).collect();
+        for (name, ty) in &keys {
+            self.scope.bind(name.as_deref().unwrap_or(""), Ty::Member(*ty), false);
+        }
+        keys
     }
 
     /// A key's type, checked so that it uses none of the table's own slots.
@@ -206,14 +217,16 @@ impl<'a> Checker<'a> {
         self.model
             .variables
             .push(Variable { signature: filling.signature, slots: first..self.model.slots.len() });
-        for mut options in filling.choices.into_iter().filter(|options| !options[0].is_empty()) {
+        for (mut options, weights) in
+            filling.choices.into_iter().filter(|choice| !choice.0[0].is_empty())
+        {
             options.iter_mut().for_each(|option| option.sort());
             let slots = options[0].iter().filter_map(|(key, _)| self.model.slot(id, key)).collect();
             let options = options
                 .into_iter()
                 .map(|option| option.into_iter().map(|entry| entry.1).collect())
                 .collect();
-            self.model.choices.push(Choice { slots, options });
+            self.model.choices.push(Choice { slots, options, weights });
         }
         let starts = self
             .model

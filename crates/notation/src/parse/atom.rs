@@ -8,8 +8,10 @@ use crate::ast::{Binary, Brackets, Clause, Expr, Kind, Name};
 use crate::lex::{self, Kind as Token};
 
 /// Words that may follow a number without being its unit.
-const CONNECTIVES: [&str; 11] =
-    ["and", "or", "not", "in", "is", "if", "else", "elif", "for", "then", "over"];
+const CONNECTIVES: [&str; 14] = [
+    "and", "or", "not", "in", "is", "if", "else", "elif", "for", "then", "over", "when", "do",
+    "per",
+];
 
 impl Parser<'_, '_> {
     pub(super) fn atom(&mut self) -> Parsed<Expr> {
@@ -66,6 +68,9 @@ impl Parser<'_, '_> {
             ("True", _) | ("true", true) => Kind::Literal(Value::Bool(true)),
             ("False", _) | ("false", true) => Kind::Literal(Value::Bool(false)),
             ("one", _) if self.eat("of") => {
+                if self.sees("{") {
+                    return self.weighted();
+                }
                 self.expect("[", "list the alternatives: `one of [a, b]`")?;
                 Kind::OneOf(self.enclosed("]", |parser| parser.separated("]", Self::expression))?)
             }
@@ -79,6 +84,16 @@ impl Parser<'_, '_> {
             _ if self.eat("(") => Kind::Call(name, self.arguments()?),
             _ => Kind::Name(name.text),
         })
+    }
+
+    /// What follows `one of`, if it is in braces.
+    fn weighted(&mut self) -> Parsed<Kind> {
+        let weights = self.nested(Self::atom)?;
+        if !matches!(weights.kind, Kind::Dict(_) | Kind::Comprehension(Brackets::Dict, ..)) {
+            let help = "write `one of [a, b]`, or with weights `one of {a: 3, b: 1}`";
+            return self.fail(weights.span, "in braces, each alternative needs a weight", help);
+        }
+        Ok(Kind::Weighted(weights.into()))
     }
 
     fn quoted(&mut self) -> Kind {

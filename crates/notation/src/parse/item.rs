@@ -2,7 +2,9 @@
 
 use polya_base::{Diagnostic, Span, closest};
 
+use super::world::WORLD_KEYWORDS;
 use super::{ITEM_KEYWORDS, Parsed, Parser};
+use crate::ast::world::Part;
 use crate::ast::{
     Block, Expectation, Expr, File, Item, Kind, Name, Operator, Parameter, Rule, Setting, Table,
     UnitDeclaration,
@@ -37,7 +39,10 @@ impl Parser<'_, '_> {
                     file.problems.push(parser.container(DeclarationKind::Problem, start)?);
                 } else if !parser.sees_assignment() && parser.eat("test") {
                     file.tests.push(parser.container(DeclarationKind::Test, start)?);
-                } else if parser.sees_declaration(&ITEM_KEYWORDS) || parser.sees_assignment() {
+                } else if parser.sees_declaration(&ITEM_KEYWORDS)
+                    || parser.sees_declaration(&WORLD_KEYWORDS)
+                    || parser.sees_assignment()
+                {
                     let items = parser.strays();
                     let blocks =
                         file.spaces.iter_mut().chain(&mut file.problems).chain(&mut file.tests);
@@ -121,7 +126,10 @@ impl Parser<'_, '_> {
                     indices: Vec::new(),
                     value: error,
                 })),
-                "goal" => items.push(Item::Goal(error)),
+                "goal" | "reward" | "desire" | "task" => items.push(Item::Goal(error)),
+                "sensor" | "body" | "controller" | "mind" | "event" => {
+                    items.push(Item::World(Part::Broken(name(second))))
+                }
                 _ if second.kind == Token::Name && !RULE_KEYWORDS.contains(&first.text) => {
                     items.push(Item::Broken(name(second)));
                     if !["operator", "def"].contains(&first.text) {
@@ -130,7 +138,7 @@ impl Parser<'_, '_> {
                 }
                 _ => {}
             }
-            if first.text == "operator" && !assigns {
+            if ["operator", "event"].contains(&first.text) && !assigns {
                 self.errors_in_body();
             }
         }
@@ -151,8 +159,12 @@ impl Parser<'_, '_> {
             return self.setting().map(Item::Setting);
         }
         let keyword = self.peek();
+        if WORLD_KEYWORDS.contains(&keyword.text) {
+            return self.world_item();
+        }
         if !ITEM_KEYWORDS.contains(&keyword.text) {
-            let help = match closest(keyword.text, ITEM_KEYWORDS) {
+            let near = closest(keyword.text, ITEM_KEYWORDS);
+            let help = match near.or_else(|| closest(keyword.text, WORLD_KEYWORDS)) {
                 Some(keyword) => format!("did you mean `{keyword}`?"),
                 None => format!(
                     "start with one of {}, or set a value with `name = ...`",
@@ -184,14 +196,7 @@ impl Parser<'_, '_> {
                 self.join_lines();
                 Item::Def(name, parameters, self.expression()?)
             }
-            "operator" => {
-                let name = self.label("write `operator name(x: T) \"Description.\" { ... }`")?;
-                let parameters = self.parameters()?;
-                let description =
-                    if self.peek().kind == Token::Text { self.description() } else { Vec::new() };
-                let (header, body) = (self.since(keyword.span), self.block()?);
-                Item::Operator(Operator { name, parameters, description, header, body })
-            }
+            "operator" => Item::Operator(self.operator(keyword)?),
             "goal" => Item::Goal(self.expression()?),
             "estimate" => Item::Estimate(self.expression()?),
             "illegal" => Item::Illegal(self.rule()?),
@@ -203,7 +208,17 @@ impl Parser<'_, '_> {
         })
     }
 
-    fn initialiser(&mut self) -> Parsed<Option<Expr>> {
+    /// What follows `operator` or `event`.
+    pub(super) fn operator(&mut self, keyword: lex::Token<'_>) -> Parsed<Operator> {
+        let example = format!("write `{} name(x: T) \"Description.\" {{ ... }}`", keyword.text);
+        let (name, parameters) = (self.label(&example)?, self.parameters()?);
+        let description =
+            if self.peek().kind == Token::Text { self.description() } else { Vec::new() };
+        let (header, body) = (self.since(keyword.span), self.block()?);
+        Ok(Operator { name, parameters, description, header, body })
+    }
+
+    pub(super) fn initialiser(&mut self) -> Parsed<Option<Expr>> {
         if self.eat("=") { self.expression().map(Some) } else { Ok(None) }
     }
 
@@ -214,9 +229,29 @@ impl Parser<'_, '_> {
         })
     }
 
-    fn table(&mut self) -> Parsed<Table> {
+    pub(super) fn table(&mut self) -> Parsed<Table> {
         const EXAMPLE: &str = "declare one name a line, as `name: int` or `name[Key]: 0..9`";
         let name = self.name(EXAMPLE)?;
+        let keys = self.keys()?;
+        if self.sees("=") {
+            return self.fail(
+                name.span,
+                format!("`{}` needs a type", name.text),
+                format!("write, for example, `{}: int = ...`", name.text),
+            );
+        }
+        self.expect(":", EXAMPLE)?;
+        Ok(Table {
+            name,
+            keys,
+            domain: self.expression()?,
+            default: self.initialiser()?,
+            drawn: None,
+        })
+    }
+
+    /// A table's keys, each perhaps with a name.
+    pub(super) fn keys(&mut self) -> Parsed<Vec<(Option<Name>, Expr)>> {
         let mut keys = Vec::new();
         while self.eat("[") {
             let key = |parser: &mut Self| {
@@ -229,18 +264,10 @@ impl Parser<'_, '_> {
             };
             keys.extend(self.enclosed("]", |parser| parser.separated("]", key))?);
         }
-        if self.sees("=") {
-            return self.fail(
-                name.span,
-                format!("`{}` needs a type", name.text),
-                format!("write, for example, `{}: int = ...`", name.text),
-            );
-        }
-        self.expect(":", EXAMPLE)?;
-        Ok(Table { name, keys, domain: self.expression()?, default: self.initialiser()? })
+        Ok(keys)
     }
 
-    fn parameters(&mut self) -> Parsed<Vec<Parameter>> {
+    pub(super) fn parameters(&mut self) -> Parsed<Vec<Parameter>> {
         const EXAMPLE: &str = "give each parameter its own type: `(a: Jug, b: Jug)`";
         if !self.eat("(") {
             return Ok(Vec::new());
@@ -253,7 +280,7 @@ impl Parser<'_, '_> {
         self.enclosed(")", |parser| parser.separated(")", parameter))
     }
 
-    fn rule(&mut self) -> Parsed<Rule> {
+    pub(super) fn rule(&mut self) -> Parsed<Rule> {
         let start = self.peek().span;
         let mut steps = vec![self.disjunction()?];
         while self.eat_anywhere("then") {

@@ -1,6 +1,7 @@
 //! Recursive descent. After an error it skips to the end of the statement and goes on, so one
 //! run reports every error and still returns a tree.
 
+mod agent;
 mod atom;
 mod description;
 mod expr;
@@ -8,10 +9,11 @@ mod item;
 mod json;
 mod line;
 mod statement;
+mod world;
 
 use polya_base::{Diagnostic, FileId, Span, deep, limits};
 
-use crate::ast::{File, Name, Setting};
+use crate::ast::{Expr, File, Name, Setting};
 use crate::lex::{Kind, Token, tokens};
 use crate::{Declaration, DeclarationKind};
 
@@ -53,6 +55,18 @@ pub fn setting(file: FileId, text: &str, diagnostics: &mut Vec<Diagnostic>) -> O
     let mut parser = Parser::new(file, 0, text, diagnostics);
     let setting = parser.setting().ok()?;
     parser.finish().ok().map(|()| setting)
+}
+
+/// One expression, which is the part of its file's text from `offset` on.
+pub fn expression(
+    file: FileId,
+    offset: usize,
+    text: &str,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Expr> {
+    let mut parser = Parser { brackets: 1, ..Parser::new(file, offset, text, diagnostics) };
+    let expression = parser.expression().ok()?;
+    parser.finish().ok().map(|()| expression)
 }
 
 /// A JSON object whose members are settings.

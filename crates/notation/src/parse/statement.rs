@@ -21,13 +21,16 @@ impl<'a> Parser<'a, '_> {
     fn statement(&mut self, body: &mut Vec<Statement>) -> Parsed<()> {
         let token = self.peek();
         let keyword = if self.sees_assignment() { "" } else { token.text };
-        if ["require", "cost", "let", "if", "for", "pass", "together", "by"].contains(&keyword) {
+        if ["require", "cost", "duration", "let", "if", "for", "pass", "together", "by"]
+            .contains(&keyword)
+        {
             self.next();
         }
         let statement = match keyword {
             "pass" => return Ok(()),
             "require" => Statement::Require(self.expression()?),
             "cost" => Statement::Cost(self.expression()?),
+            "duration" => Statement::Duration(self.expression()?),
             "together" => Statement::Together(token.span, self.block()?),
             "by" => Statement::By(self.implementation(token.span)?),
             "if" => self.branches()?,
@@ -126,6 +129,11 @@ impl<'a> Parser<'a, '_> {
             return Ok(Statement::Augment(target, operator, self.expression()?));
         }
         if let Some(word) = target.name().filter(|_| !self.at_line_end() && !self.sees("}")) {
+            if word == "reward" {
+                let help = "a reward belongs to a state: write `reward ...` outside the operator, \
+                    or use `cost`";
+                return self.fail(target.span, "`reward` does not start a statement", help);
+            }
             let help = polya_base::closest(word, super::STATEMENT_KEYWORDS).map_or_else(
                 || "an operator holds `require`, `let`, assignments, `if`, `for` and `cost`".into(),
                 |keyword| format!("did you mean `{keyword}`?"),

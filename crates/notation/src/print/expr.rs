@@ -162,7 +162,11 @@ impl Printer<'_> {
             }
             ExprKind::Local(local) => self.locals[local].clone(),
             ExprKind::Members(ty) => model.show_type(*ty, Style::Quoted),
-            ExprKind::Given(given, keys) => self.entry(&model[*given].signature.name, keys),
+            ExprKind::Given(given, keys) => {
+                let entry = self.entry(&model[*given].signature.name, keys);
+                let is_seen = model.world.sensors.iter().any(|own| own.seen == Some(*given));
+                if is_seen { format!("seen({entry})") } else { entry }
+            }
             ExprKind::State(variable, keys) => self.entry(&model[*variable].signature.name, keys),
             ExprKind::Call(def, arguments) => {
                 format!("{}({})", self.def_name(&model[*def]), self.list(arguments))

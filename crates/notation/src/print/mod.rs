@@ -1,25 +1,26 @@
 //! Model to text. Reading the text back gives a Model that means, and prints, the same.
 
+mod agent;
 mod expr;
 mod statement;
+mod world;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use polya_base::Number;
 use polya_model::{
-    Advice, Argument, Def, Dimension, Expectation, Given, LocalId, Measure, Model, Operator,
-    Parameter, Piece, Sequence, Signature, Step, Style, TypeId, Value, Variable, is_identifier,
-    quoted,
+    Advice, Argument, Def, Dimension, Expectation, Expr, Given, GivenId, LocalId, Measure, Model,
+    Operator, OperatorId, Parameter, Piece, Sequence, Signature, Step, Style, TypeId, Value,
+    Variable, is_identifier, quoted,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The Model as a `space` and a `problem`.
 pub fn print(model: &Model) -> String {
-    let tables = model
-        .givens
-        .iter()
-        .map(|given| &given.signature)
+    let is_seen = |at| model.world.sensors.iter().any(|own| own.seen == Some(GivenId::new(at)));
+    let tables = (model.givens.iter().enumerate())
+        .filter_map(|(at, given)| (!is_seen(at)).then_some(&given.signature))
         .chain(model.variables.iter().map(|v| &v.signature));
     let types = model.types.iter().filter_map(|ty| ty.name.as_deref());
     let globals = tables
@@ -50,6 +51,12 @@ struct Printer<'a> {
 
 fn label(name: &str) -> String {
     if is_identifier(name) { name.to_owned() } else { quoted(name) }
+}
+
+/// The givens that stand for no draw or sensor.
+fn facts(model: &Model) -> impl Iterator<Item = &Given> {
+    let givens = model.givens.iter().enumerate();
+    givens.filter(|(at, _)| !model.world.varies(GivenId::new(*at))).map(|(_, given)| given)
 }
 
 /// The commonest initial value of a large table, if `slots` are all of it and it is plain enough
@@ -136,7 +143,7 @@ impl Printer<'_> {
         for name in model.types.iter().filter_map(|ty| ty.name.as_ref()) {
             self.line(format!("type {name}"));
         }
-        for given in &model.givens {
+        for given in facts(model) {
             let default = given.default.as_ref().map(|value| {
                 format!(" = {}", self.value(value, &given.signature.domain.measure(model)))
             });
@@ -163,12 +170,18 @@ impl Printer<'_> {
                 )
             });
         }
-        model
-            .operators
-            .iter()
-            .for_each(|operator| self.nested(|printer| printer.operator(operator)));
+        self.draws();
+        for (at, operator) in model.operators.iter().enumerate() {
+            let duration = model.world.duration(OperatorId::new(at));
+            self.nested(|printer| printer.operator("operator", operator, duration));
+        }
+        for event in &model.world.events {
+            self.nested(|printer| printer.operator("event", event, None));
+        }
         self.text.push('\n');
         self.rules();
+        self.world();
+        self.agents();
         self.depth -= 1;
         self.line("}\n");
     }
@@ -196,17 +209,28 @@ impl Printer<'_> {
         parameters.iter().enumerate().map(&mut parameter).collect::<Vec<_>>().join(", ")
     }
 
-    fn operator(&mut self, operator: &Operator) {
-        let heading = format!(
-            "operator {}({})",
-            label(&operator.name),
-            self.parameters(&operator.parameters)
-        );
+    fn operator(&mut self, keyword: &str, operator: &Operator, duration: Option<&Expr>) {
+        let parameters = self.parameters(&operator.parameters);
         // The description may use the body's names, so the body is printed first.
         let before = std::mem::take(&mut self.text);
+        duration.iter().for_each(|time| self.clause("duration", time));
         self.statements(&operator.body);
         operator.by.iter().for_each(|by| self.implementation(by));
         let body = std::mem::replace(&mut self.text, before);
+        let description = self.description(&operator.description);
+        self.text.push('\n');
+        self.line(format!("{keyword} {}({parameters}) {description}{{", label(&operator.name)));
+        self.text += &body;
+        self.line("}");
+    }
+
+    /// One line of a block.
+    fn clause(&mut self, keyword: &str, expr: &Expr) {
+        self.item(|printer| format!("  {keyword} {}", printer.expr(expr)));
+    }
+
+    /// In quotes and with a space after it, unless it is empty.
+    fn description(&mut self, pieces: &[Piece]) -> String {
         let mut piece = |piece: &Piece| match piece {
             Piece::Text(text) => {
                 let text = quoted(text);
@@ -217,15 +241,8 @@ impl Printer<'_> {
                 text => format!("{{{text}}}"),
             },
         };
-        let description: String = operator.description.iter().map(&mut piece).collect();
-        self.text.push('\n');
-        self.line(if description.is_empty() {
-            format!("{heading} {{")
-        } else {
-            format!("{heading} \"{description}\" {{")
-        });
-        self.text += &body;
-        self.line("}");
+        let text: String = pieces.iter().map(&mut piece).collect();
+        if text.is_empty() { text } else { format!("\"{text}\" ") }
     }
 
     fn rules(&mut self) {
@@ -296,7 +313,7 @@ impl Printer<'_> {
                 ));
             }
         }
-        for Given { signature, entries, default } in &model.givens {
+        for Given { signature, entries, default } in facts(model) {
             // The problem's data choose the unit of answers, so a default with a unit is repeated.
             let measure = signature.domain.measure(model);
             if let Some(default) = default
@@ -308,6 +325,7 @@ impl Printer<'_> {
         }
         let chosen: FxHashSet<usize> =
             model.choices.iter().flat_map(|choice| choice.slots.clone()).collect();
+        self.weights();
         self.choices();
         for Variable { signature, slots } in &model.variables {
             let mut slots: Vec<usize> = slots.clone().filter(|s| !chosen.contains(s)).collect();
@@ -378,11 +396,12 @@ impl Printer<'_> {
                 }
             };
             let options: Vec<String> = choice.options.iter().map(option).collect();
-            self.line(format!(
-                "{} = one of [{}]",
-                model.show_entry(signature, &first[..shared], Style::Quoted),
-                options.join(", ")
-            ));
+            let options = match &choice.weights {
+                None => format!("[{}]", options.join(", ")),
+                Some(weights) => world::weighted(options.into_iter().zip(weights.iter().copied())),
+            };
+            let entry = model.show_entry(signature, &first[..shared], Style::Quoted);
+            self.line(format!("{entry} = one of {options}"));
         }
     }
 }

@@ -51,6 +51,16 @@ pub struct Compiled {
 
 impl Task<'_> {
     pub fn compile(&self, query: &Query, budget: &Budget) -> Result<Compiled, GroundError> {
+        self.compile_with(query, true, budget)
+    }
+
+    /// Without a `prologue`, each action's program stands alone.
+    pub(crate) fn compile_with(
+        &self,
+        query: &Query,
+        prologue: bool,
+        budget: &Budget,
+    ) -> Result<Compiled, GroundError> {
         let (cone, ids) = (self.cone(query), &query.actions);
         let actions: Vec<&Action> = ids.iter().map(|id| &self.actions[id.index()]).collect();
         let estimate = query.estimate.unwrap_or(query.unmet_goals);
@@ -88,15 +98,9 @@ impl Task<'_> {
             (cost(emitter, estimate, estimate_step), emitter.scaled(query.objections, Number::ONE))
         });
         let index = Index::new(self, query, &actions, &layout);
-        let prologue = emitter.prologue(&worth_sharing(
-            &self.graph,
-            &emitter,
-            &cone,
-            query,
-            &actions,
-            &index,
-            budget,
-        )?);
+        let shared = prologue
+            .then(|| worth_sharing(&self.graph, &emitter, &cone, query, &actions, &index, budget));
+        let prologue = emitter.prologue(&shared.transpose()?.unwrap_or_default());
         let (mut routines, mut stores) = (Vec::new(), Vec::new());
         for (&id, action) in ids.iter().zip(&actions) {
             let first = stores.len() as u32;

@@ -1,0 +1,108 @@
+//! The parts of a world, as written. `docs/worlds.md` is their manual.
+
+use super::{Expr, Name, Operator, Parameter, Piece, Rule, Setting};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Drawn {
+    Chance,
+    Noise,
+}
+
+/// A condition from outside any file, parsed but not checked.
+#[derive(Debug)]
+pub struct Condition(pub(crate) Expr);
+
+/// A line such as `deadline 30`.
+pub type Clause = (Name, Expr);
+
+#[derive(Debug)]
+pub enum Part {
+    Assume(Setting),
+    Event(Operator),
+    Sensor(Sensor),
+    Reward(Expr),
+    Desire(Desire),
+    Tick(Expr),
+    /// The time, and what it is per.
+    Thinking(Expr, Name),
+    Task(Name, Vec<Clause>),
+    Body(Name, Vec<BodyLine>),
+    Controller(Name, Vec<ControllerLine>),
+    Mind(Name, Vec<MindLine>),
+    /// Each line's keyword and name.
+    Agent(Name, Vec<(Name, Name)>),
+    /// One with this name did not parse. Its uses raise no further errors.
+    Broken(Name),
+}
+
+#[derive(Debug)]
+pub struct Sensor {
+    pub name: Name,
+    /// With a domain, these are as a table's. Without one, each is just a name.
+    pub keys: Vec<(Option<Name>, Expr)>,
+    pub domain: Option<Expr>,
+    pub value: Option<Expr>,
+    pub when: Option<Expr>,
+}
+
+#[derive(Debug)]
+pub struct Desire {
+    pub name: Name,
+    pub parameters: Vec<Parameter>,
+    pub description: Vec<Piece>,
+    pub clauses: Vec<Clause>,
+}
+
+#[derive(Debug)]
+pub enum BodyLine {
+    Senses(Vec<Name>),
+    Commands(Vec<Rule>),
+    Command(Name, Expr),
+    Sensor(Sensor),
+}
+
+#[derive(Debug)]
+pub enum ControllerLine {
+    Memory(Vec<Name>),
+    Rule { memory: Option<Name>, when: Option<Expr>, command: Expr, next: Option<Name> },
+}
+
+#[derive(Debug)]
+pub enum MindLine {
+    Assume(Setting),
+    Ignore(Vec<Name>),
+    Operator(Operator),
+    Event(Operator),
+    Sensor(Sensor),
+    /// A memory state, and its plan.
+    Holds(Name, Name),
+}
+
+impl Part {
+    /// The domains that it declares, in which objects may be listed.
+    pub fn domains(&self) -> Vec<&Expr> {
+        match self {
+            Part::Event(Operator { parameters, .. }) | Part::Desire(Desire { parameters, .. }) => {
+                parameters.iter().map(|parameter| &parameter.domain).collect()
+            }
+            Part::Sensor(Sensor { keys, domain: Some(domain), .. }) => {
+                keys.iter().map(|key| &key.1).chain([domain]).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// The sensors that it declares, or has its own versions of.
+    pub fn sensors(&self) -> Vec<&Sensor> {
+        match self {
+            Part::Sensor(sensor) => vec![sensor],
+            Part::Body(_, lines) => (lines.iter())
+                .filter_map(|line| if let BodyLine::Sensor(own) = line { Some(own) } else { None })
+                .collect(),
+            Part::Mind(_, lines) => (lines.iter())
+                .filter_map(|line| if let MindLine::Sensor(own) = line { Some(own) } else { None })
+                .collect(),
+            _ => Vec::new(),
+        }
+    }
+}
