@@ -19,7 +19,7 @@ pub type Clause = (Name, Expr);
 pub enum Part {
     Assume(Setting),
     Event(Operator),
-    Sensor(Sensor),
+    Sensor(Box<Sensor>),
     Reward(Expr),
     Desire(Desire),
     Tick(Expr),
@@ -58,13 +58,13 @@ pub enum BodyLine {
     Senses(Vec<Name>),
     Commands(Vec<Rule>),
     Command(Name, Expr),
-    Sensor(Sensor),
+    Sensor(Box<Sensor>),
 }
 
 #[derive(Debug)]
 pub enum ControllerLine {
     Memory(Vec<Name>),
-    Rule { memory: Option<Name>, when: Option<Expr>, command: Expr, next: Option<Name> },
+    Rule { memory: Option<Name>, when: Option<Expr>, command: Box<Expr>, next: Option<Name> },
 }
 
 #[derive(Debug)]
@@ -73,7 +73,7 @@ pub enum MindLine {
     Ignore(Vec<Name>),
     Operator(Operator),
     Event(Operator),
-    Sensor(Sensor),
+    Sensor(Box<Sensor>),
     /// A memory state, and its plan.
     Holds(Name, Name),
 }
@@ -85,8 +85,8 @@ impl Part {
             Part::Event(Operator { parameters, .. }) | Part::Desire(Desire { parameters, .. }) => {
                 parameters.iter().map(|parameter| &parameter.domain).collect()
             }
-            Part::Sensor(Sensor { keys, domain: Some(domain), .. }) => {
-                keys.iter().map(|key| &key.1).chain([domain]).collect()
+            Part::Sensor(own) if own.domain.is_some() => {
+                own.keys.iter().map(|key| &key.1).chain(&own.domain).collect()
             }
             _ => Vec::new(),
         }
@@ -97,10 +97,14 @@ impl Part {
         match self {
             Part::Sensor(sensor) => vec![sensor],
             Part::Body(_, lines) => (lines.iter())
-                .filter_map(|line| if let BodyLine::Sensor(own) = line { Some(own) } else { None })
+                .filter_map(
+                    |line| if let BodyLine::Sensor(own) = line { Some(&**own) } else { None },
+                )
                 .collect(),
             Part::Mind(_, lines) => (lines.iter())
-                .filter_map(|line| if let MindLine::Sensor(own) = line { Some(own) } else { None })
+                .filter_map(
+                    |line| if let MindLine::Sensor(own) = line { Some(&**own) } else { None },
+                )
                 .collect(),
             _ => Vec::new(),
         }

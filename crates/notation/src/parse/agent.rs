@@ -47,7 +47,7 @@ impl Parser<'_, '_> {
         let memory = if self.eat("in") { Some(self.label(RULE)?) } else { None };
         let when = if self.eat("when") { Some(self.expression()?) } else { None };
         self.expect("do", RULE)?;
-        let command = self.disjunction()?;
+        let command = self.disjunction()?.into();
         let next = if self.eat("then") { Some(self.label(RULE)?) } else { None };
         lines.push(ControllerLine::Rule { memory, when, command, next });
         Ok(())

@@ -109,7 +109,7 @@ impl Parser<'_, '_> {
         Ok(Desire { name, parameters, description, clauses: self.lines(line, &OUTER)? })
     }
 
-    pub(super) fn sensor(&mut self) -> Parsed<Sensor> {
+    pub(super) fn sensor(&mut self) -> Parsed<Box<Sensor>> {
         let name = self.name("write `sensor variable`, or `sensor name: bool = condition`")?;
         let keys = self.keys()?;
         let domain = if self.eat(":") { Some(self.expression()?) } else { None };
@@ -118,6 +118,6 @@ impl Parser<'_, '_> {
         if self.sees("if") {
             return self.expected("`when`", "write `sensor name[key] when condition`");
         }
-        Ok(Sensor { name, keys, domain, value, when })
+        Ok(Box::new(Sensor { name, keys, domain, value, when }))
     }
 }

@@ -5,6 +5,9 @@ fn what_solve_writes_is_valid() {
     let folder = Folder::with(&[]);
     for entry in std::fs::read_dir(in_repository("examples")).unwrap() {
         let path = entry.unwrap().path();
+        if path.is_dir() {
+            continue;
+        }
         let solved = folder
             .command(&["solve", path.to_str().unwrap(), "--json", "--plan-file", "a.plan"])
             .output()
