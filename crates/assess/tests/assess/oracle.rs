@@ -123,11 +123,11 @@ fn wins<T: Clone + Eq + Hash>(
 ) -> bool {
     let (mut all, mut known) = (vec![start.clone()], HashMap::new());
     while let Some(node) = all.pop() {
-        if !known.contains_key(&node) {
-            let options = if standing(&node) == Standing::Open { options(&node) } else { vec![] };
+        known.entry(node).or_insert_with_key(|node| {
+            let options = if standing(node) == Standing::Open { options(node) } else { vec![] };
             all.extend(options.concat());
-            known.insert(node, options);
-        }
+            options
+        });
     }
     let judge = |node: &T, open: bool| [open, true, false][standing(node) as usize];
     let mut won: HashMap<&T, bool> =
