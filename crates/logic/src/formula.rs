@@ -62,11 +62,16 @@ impl Formula {
         &self.nodes[id]
     }
 
-    pub fn atoms(&self) -> impl Iterator<Item = &str> {
-        self.nodes.iter().filter_map(|node| match node {
-            Node::Atom(text) => Some(text.as_str()),
+    /// Each atom, with the byte of the text where it starts.
+    pub fn atoms(&self) -> impl Iterator<Item = (&str, usize)> {
+        self.nodes.iter().zip(&self.spans).filter_map(|(node, span)| match node {
+            Node::Atom(text) => Some((text.as_str(), span.start)),
             _ => None,
         })
+    }
+
+    pub fn has_attitudes(&self) -> bool {
+        self.nodes.iter().any(|node| matches!(node, Node::Attitude(..)))
     }
 
     pub(crate) fn push(&mut self, node: Node, span: Range<usize>) -> NodeId {
