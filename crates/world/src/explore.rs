@@ -29,23 +29,35 @@ pub struct Percepts {
 impl World {
     /// Finds the states that any moves and luck lead to, in truth or as some mind believes.
     pub fn explore(&self, budget: &Budget) -> Result<Reachable, Stop> {
-        self.walk(true, budget, &mut 0)
+        self.explore_with(&[], budget)
+    }
+
+    /// Also finds these states, which are no starts, and what they lead to.
+    pub fn explore_with(&self, also: &[Vec<u64>], budget: &Budget) -> Result<Reachable, Stop> {
+        self.walk(also, true, budget, &mut 0)
     }
 
     /// Runs every move, event, sensor, reward, desire and controller in every reachable state, to
     /// find an error. Also gives how many states it met.
     pub fn check(&self, budget: &Budget) -> (Result<(), Stop>, usize) {
         let mut met = 0;
-        (self.walk(false, budget, &mut met).and_then(|all| all.inspect(self, budget)), met)
+        (self.walk(&[], false, budget, &mut met).and_then(|all| all.inspect(self, budget)), met)
     }
 
-    fn walk(&self, keeps_next: bool, budget: &Budget, met: &mut usize) -> Result<Reachable, Stop> {
+    fn walk(
+        &self,
+        also: &[Vec<u64>],
+        keeps_next: bool,
+        budget: &Budget,
+        met: &mut usize,
+    ) -> Result<Reachable, Stop> {
         let (width, lucks) = (self.width(), self.every(self.luck())?);
         let believed = self.cast.minds.iter().map(|mind| self.every(&mind.luck));
         let believed = believed.collect::<Result<Vec<_>, _>>()?.concat();
         let mut states = Table::new(width, self.state.single().filter(|_| width == 1));
         let starts = self.starts().iter().map(|(start, weight)| Ok((states.add(start)?, *weight)));
         let starts = starts.collect::<Result<_, Stop>>()?;
+        also.iter().try_for_each(|state| states.add(state).map(drop))?;
         let (mut lanes, row) = (Lanes::<WIDE>::new(self), self.move_count() * lucks.len());
         let (mut next, mut batch, mut after) = (Vec::new(), Vec::new(), Vec::new());
         let (mut done, mut work) = (0, 0usize);

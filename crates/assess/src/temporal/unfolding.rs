@@ -137,14 +137,19 @@ impl<'a> Unfolding<'a> {
             (_, "goal", _) => Ok(standing(Standing::Won)),
             (_, "avoid", _) => Ok(standing(Standing::Lost)),
             (.., Some(("possible", inner))) if !inner.starts_with("possible") => {
-                let world = Unfolding::world(self.system, None, self.conditions, self.meter)?;
-                let formula = Formula::parse(&format!("EF ({inner})"), &|_| true);
-                let formula = formula.map_err(Failure::Mistake)?;
+                let target = self.condition(inner)?;
+                let only_atom = |_: &str| Some(target.clone());
+                let world = Unfolding::world(self.system, None, &only_atom, self.meter)?;
+                let formula = Formula::parse("EF target", &|_| false).map_err(Failure::Mistake)?;
                 Checker::new(&world.frame, &world, self.meter).truth(&formula)
             }
             _ => {
                 let states = 0..self.system.states.count.min(10_000) as Id;
-                Err(unknown(text, "state", states.map(|state| self.system.states.of(state))))
+                Err(unknown(
+                    text,
+                    "state or desire",
+                    states.map(|state| self.system.states.of(state)),
+                ))
             }
         }
     }

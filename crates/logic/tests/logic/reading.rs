@@ -32,7 +32,11 @@ fn expressions_are_left_whole() {
         ("EF (does(go) and x != 1)", &["does(go)", "x != 1"]),
         ("AF F | EX R | E(A U \"a -> b\")", &["F", "R", "A", "\"a -> b\""]),
     ] {
-        assert_eq!(read(text).unwrap().atoms().map(|atom| atom.0).collect::<Vec<_>>(), atoms, "{text}");
+        assert_eq!(
+            read(text).unwrap().atoms().map(|atom| atom.0).collect::<Vec<_>>(),
+            atoms,
+            "{text}"
+        );
     }
 }
 
