@@ -34,7 +34,7 @@ pub struct Stats {
     pub wme_removals: u64,
     pub rules: u64,
     pub chunks: u64,
-    /// Partial matches made and lookups done: the matcher's work, without a clock.
+    /// Partial matches made and elements tested: the matcher's work, without a clock.
     pub match_effort: u64,
     /// Preferences, instantiations and symbols held, whether in use or not yet collected.
     pub records: u64,
@@ -256,7 +256,9 @@ impl Agent {
         if let Some(encoder) = &mut self.episodic.encoder {
             encoder.observe(&self.memory, &self.symbols);
         }
-        self.memory.flush(&mut self.rete, &self.symbols);
+        if let Err(overrun) = self.memory.flush(&mut self.rete, &self.symbols, &self.budget) {
+            self.request_stop(Stop::Overrun(overrun));
+        }
     }
 
     /// After a command. One that a rule gives takes effect when its wave ends.
@@ -331,7 +333,7 @@ impl Agent {
         }
         self.links.into_iter().for_each(|id| self.symbols.mark(id.into()));
         self.memory.collect(roots, &mut self.symbols);
-        self.symbols.sweep(|id| self.rete.forget(id));
+        self.symbols.sweep();
         self.collect_at = 2 * self.records() + COLLECTION_PERIOD;
     }
 }

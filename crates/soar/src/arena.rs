@@ -101,6 +101,12 @@ impl<H: Handle, T: Default> Arena<H, T> {
         self.items.len() - 1 - self.free.len()
     }
 
+    /// The most items that have been in use at once.
+    #[inline]
+    pub fn peak(&self) -> usize {
+        self.items.len() - 1
+    }
+
     /// Every place, released or not.
     pub fn places(&self) -> impl Iterator<Item = (H, &T)> {
         self.items.iter().enumerate().skip(1).map(|(position, item)| (H::at(position), item))
@@ -190,6 +196,62 @@ impl<H: Handle, T> IndexMut<H> for Table<H, T> {
     #[inline]
     fn index_mut(&mut self, handle: H) -> &mut T {
         &mut self.0[handle.position()]
+    }
+}
+
+/// A hash table that holds only the heads of lists. Items with different keys may share a list.
+pub struct Heads<T> {
+    all: Vec<T>,
+    shift: u32,
+}
+
+impl<T: Clone + Default> Default for Heads<T> {
+    fn default() -> Self {
+        Self::for_items(128)
+    }
+}
+
+impl<T: Clone + Default> Heads<T> {
+    fn for_items(count: usize) -> Self {
+        let size = (2 * count).next_power_of_two();
+        Self { all: vec![T::default(); size], shift: 64 - size.trailing_zeros() }
+    }
+
+    /// Whether so many items would make the lists long.
+    #[inline]
+    pub fn is_crowded(&self, count: usize) -> bool {
+        count > self.all.len()
+    }
+
+    /// Makes room for `count` items, and returns the old heads, whose lists must be filed again.
+    pub fn grow(&mut self, count: usize) -> Vec<T> {
+        std::mem::replace(self, Self::for_items(count)).all
+    }
+}
+
+impl<T> Heads<T> {
+    /// Each half of the factor is a quarter of a number that no fraction is close to, so that runs
+    /// of symbols, which count in fours, spread evenly from either half of the key.
+    #[inline]
+    fn place(&self, key: u64) -> usize {
+        (key.wrapping_mul(0x1a82_7999_278d_de6d) >> self.shift) as usize
+    }
+}
+
+impl<T> Index<u64> for Heads<T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, key: u64) -> &T {
+        &self.all[self.place(key)]
+    }
+}
+
+impl<T> IndexMut<u64> for Heads<T> {
+    #[inline]
+    fn index_mut(&mut self, key: u64) -> &mut T {
+        let place = self.place(key);
+        &mut self.all[place]
     }
 }
 

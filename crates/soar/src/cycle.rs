@@ -165,7 +165,7 @@ impl Agent {
             total: None,
             unit: "decisions",
         });
-        self.budget.check()?;
+        self.rete.check(&self.budget)?;
         // Facts, elements and links take about three times as much again.
         let (prefs, insts) = (self.memory.prefs.len(), self.memory.insts.len());
         self.budget.afford(4 * prefs * size_of::<Pref>() + insts * size_of::<Inst>())?;

@@ -31,6 +31,18 @@ impl Value {
         self.0
     }
 
+    /// Two symbols as one key.
+    #[inline]
+    pub fn pair(self, other: Self) -> u64 {
+        u64::from(self.0) | u64::from(other.0) << 32
+    }
+
+    /// Undoes [`pair`](Self::pair).
+    #[inline]
+    pub fn unpair(pair: u64) -> [Self; 2] {
+        [Self(pair as u32), Self((pair >> 32) as u32)]
+    }
+
     #[inline]
     pub fn id(self) -> Option<Id> {
         (self.0 & 3 == 0).then(|| Id::at(self.0 as usize >> 2))
@@ -328,10 +340,10 @@ impl Symbols {
     }
 
     /// Frees every symbol that is neither pinned nor marked, and clears the marks.
-    pub fn sweep(&mut self, mut freed: impl FnMut(Id)) {
-        self.ids.sweep(|id, record| {
-            if !record.marked && std::mem::take(&mut record.name).letter != 0 {
-                freed(id);
+    pub fn sweep(&mut self) {
+        self.ids.sweep(|_, record| {
+            if !record.marked {
+                record.name = Name::default();
             }
             std::mem::take(&mut record.marked)
         });

@@ -349,7 +349,7 @@ impl Agent {
             return false;
         }
         let wmes = self.memory.insts[inst].evidence.iter().map(|evidence| evidence.wme);
-        let watch = self.rete.watch(inst, wmes, negations, &self.symbols);
+        let watch = self.rete.watch(inst, wmes, negations);
         self.memory.insts[inst].watch = Some(watch);
         self.sort_matches();
         let holds = self.rete.holds(watch);

@@ -9,16 +9,17 @@ mod collect;
 mod levels;
 mod records;
 
-use rustc_hash::FxHashMap;
+use polya_base::Budget;
 
 pub use levels::Levels;
 pub use records::{
     Caveats, Evidence, Fact, FactId, Inst, InstId, Kinds, Pref, PrefId, Visit, Wme, WmeId,
 };
 
-use crate::arena::{Arena, Handle, Lists, Table};
+use crate::arena::{Arena, Handle, Heads, Lists, Table};
 use crate::rete::{Element, Rete};
 use crate::rule::{ATTR, ID, Preference, VALUE};
+use crate::stop::Overrun;
 use crate::symbols::{Id, Symbols, Value, known};
 use records::Life;
 
@@ -28,16 +29,11 @@ pub struct Object {
     facts: FactId,
     proposals: FactId,
     wmes: WmeId,
-    /// How many facts it has ever had, up to [`UNINDEXED`] + 1.
-    size: u8,
     /// For a state: its operator preferences have changed since its last decision.
     pub undecided: bool,
     /// For a state: they have changed since its decision was last checked against them.
     pub unchecked: bool,
 }
-
-/// An identifier's facts are searched one by one until it has had more than this many.
-const UNINDEXED: u8 = 6;
 
 pub enum Change {
     Added(WmeId),
@@ -52,7 +48,7 @@ pub struct Memory {
     pub insts: Arena<InstId, Inst>,
     pub objects: Table<Id, Object>,
     pub levels: Levels,
-    index: FxHashMap<(u64, u32), FactId>,
+    index: Heads<FactId>,
     dirty: Vec<FactId>,
     /// How many of the dirty facts have been resolved.
     resolved: usize,
@@ -64,8 +60,8 @@ pub struct Memory {
 }
 
 #[inline]
-fn key([id, attr, value]: [Value; 3]) -> (u64, u32) {
-    (u64::from(id.bits()) << 32 | u64::from(attr.bits()), value.bits())
+fn key([id, attr, value]: [Value; 3]) -> u64 {
+    id.pair(attr).wrapping_add(u64::from(value.bits()).wrapping_mul(0x9e37_79b9_7f4a_7c15))
 }
 
 impl Memory {
@@ -85,13 +81,8 @@ impl Memory {
 
     #[inline]
     pub fn fact(&self, fields: [Value; 3]) -> Option<FactId> {
-        let id = fields[ID].id()?;
-        if self.objects[id].size > UNINDEXED {
-            return self.index.get(&key(fields)).copied();
-        }
-        // A state is always indexed, so there are no proposals to search.
         self.facts
-            .list(self.objects[id].facts, |fact| fact.of_id.next)
+            .list(self.index[key(fields)], |fact| fact.in_index.next)
             .find(|&fact| self.facts[fact].fields == fields)
     }
 
@@ -102,16 +93,28 @@ impl Memory {
         let object = &mut self.objects[id];
         let head = if is_proposal { &mut object.proposals } else { &mut object.facts };
         self.facts.link(std::mem::replace(head, fact), fact, |fact| &mut fact.of_id);
-        if object.size > UNINDEXED {
-            self.index.insert(key(fields), fact);
-            return fact;
-        }
-        object.size += 1;
-        if object.size > UNINDEXED {
-            let facts = self.facts.list(object.facts, |fact| fact.of_id.next);
-            self.index.extend(facts.map(|fact| (key(self.facts[fact].fields), fact)));
+        self.file(fact, fields);
+        if self.index.is_crowded(fact.position()) {
+            self.grow_index();
         }
         fact
+    }
+
+    #[inline]
+    fn file(&mut self, fact: FactId, fields: [Value; 3]) {
+        let head = std::mem::replace(&mut self.index[key(fields)], fact);
+        self.facts.link(head, fact, |fact| &mut fact.in_index);
+    }
+
+    #[cold]
+    fn grow_index(&mut self) {
+        for mut fact in self.index.grow(self.facts.peak()) {
+            while fact.is_some() {
+                let Fact { fields, in_index, .. } = self.facts[fact];
+                self.file(fact, fields);
+                fact = in_index.next;
+            }
+        }
     }
 
     /// The elements of `id`, newest first.
@@ -283,7 +286,6 @@ impl Memory {
     /// Makes `id` a state. Returns the hidden element that tells the matcher so.
     pub fn add_state(&mut self, id: Id) -> WmeId {
         self.levels.make_state(id);
-        self.objects[id].size = UNINDEXED + 1;
         let element = Element::state(id, self.levels.level(id));
         let wme = self.wmes.insert(Wme { element, life: Life::New, ..Wme::default() });
         self.added.push(wme);
@@ -352,8 +354,8 @@ impl Memory {
             self.remove(wme);
         }
         if prefs.is_none() {
-            if self.objects[owner].size > UNINDEXED {
-                self.index.remove(&key(fields));
+            if let Some(head) = self.facts.unlink(id, |fact| &mut fact.in_index) {
+                self.index[key(fields)] = head;
             }
             if let Some(head) = self.facts.unlink(id, |fact| &mut fact.of_id) {
                 let object = &mut self.objects[owner];
@@ -393,8 +395,14 @@ impl Memory {
     }
 
     /// Tells the matcher what has changed. Removals go first, so that nothing joins with them.
+    /// After an error the rest waits for the next flush.
     #[inline]
-    pub fn flush(&mut self, rete: &mut Rete, symbols: &Symbols) {
+    pub fn flush(
+        &mut self,
+        rete: &mut Rete,
+        symbols: &Symbols,
+        budget: &Budget,
+    ) -> Result<(), Overrun> {
         for &(wme, matched) in &self.removed {
             if matched {
                 rete.remove(wme, symbols);
@@ -402,13 +410,16 @@ impl Memory {
             self.wmes.release(wme);
         }
         self.removed.clear();
+        let mut since = rete.effort();
         for &wme in &self.added {
             let record = &mut self.wmes[wme];
             if record.life == Life::New {
                 record.life = Life::Matched;
-                rete.add(wme, record.element, symbols);
+                rete.add(wme, &record.element, symbols);
+                rete.check_period(&mut since, budget)?;
             }
         }
         self.added.clear();
+        Ok(())
     }
 }

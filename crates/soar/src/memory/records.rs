@@ -61,6 +61,7 @@ pub struct Fact {
     pub is_proposal: bool,
     pub dirty: bool,
     pub of_id: Links<FactId>,
+    pub in_index: Links<FactId>,
 }
 
 #[derive(Clone, Copy, Default)]

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::buckets::{ANY, PROPOSED, STATES};
+use super::{ANY, PROPOSED, STATES};
 use crate::memory::InstId;
 use crate::rule::{ATTR, Condition, ID, Pattern, Relation, RuleId, Term, Test, VALUE, Var};
 use crate::symbols::{Value, known};
@@ -11,7 +11,7 @@ use crate::symbols::{Value, known};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Source {
     Const(Value),
-    /// A field of the element of the token so many levels up from the step's parent.
+    /// A field of the element of the token so many levels up from the one that asks.
     Token {
         up: u16,
         field: u8,
@@ -20,46 +20,70 @@ pub enum Source {
     Own(u8),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[repr(u8)]
 pub enum Check {
     Compare(u8, Relation, Source),
     OneOf(u8, Vec<Value>),
     IsState,
 }
 
-/// Which bucket a step reads.
+/// Which elements a step reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Lookup {
-    /// `None` for a condition that is not connected: it reads all of memory.
-    pub id: Option<Source>,
-    pub key: Source,
+    pub id: Source,
+    pub attr: Source,
+    pub scope: Scope,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub enum Step {
-    /// Where tokens start: the root, and the top of a conjunctive negation's own branch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Scope {
+    /// Those with one identifier and attribute.
+    Attribute,
+    /// All of one identifier.
+    Object,
+    /// All of memory, for a condition that is not connected.
+    Memory,
+}
+
+/// What the element that a join finds must be like, to go on to a step.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Entrance {
+    /// None unless the condition asks for a constant.
+    pub value: Value,
+    pub checks: Vec<Check>,
+}
+
+/// What a token does.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[repr(u8)]
+pub enum Task {
+    /// Lets everything through, as the root does.
     #[default]
-    Start,
-    /// `value` is none unless the condition asks for a constant.
-    Join {
-        lookup: Lookup,
-        value: Value,
-        checks: Vec<Check>,
-    },
-    Absent {
-        lookup: Lookup,
-        checks: Vec<Check>,
-    },
+    Pass,
+    Join(Lookup),
+    Absent(Lookup, Vec<Check>),
+    /// A conjunctive negation, with the steps of its probe.
     NotAll(Vec<Step>),
-    /// The end of a conjunctive negation's branch, whose top is so many levels up.
+    /// The end of a probe, whose negation is so many levels up.
     Block(u16),
-    Match(RuleId),
+    /// With the number of the rule's positive conditions.
+    Match(RuleId, u16),
     Watch(InstId),
 }
 
-pub fn compile(conditions: &[Condition]) -> Vec<Step> {
-    let mut compiler = Compiler { places: FxHashMap::default(), depth: 0, steps: Vec::new() };
+/// The tests of one condition, and then the lookup of the next. Each is one level of tokens.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Step {
+    pub entrance: Entrance,
+    pub task: Task,
+}
+
+/// The steps that match `conditions`, and then do `last`.
+pub fn compile(conditions: &[Condition], last: Task) -> Vec<Step> {
+    let mut compiler = Compiler::default();
     conditions.iter().for_each(|condition| compiler.condition(condition));
+    compiler.push(last);
     compiler.steps
 }
 
@@ -67,18 +91,19 @@ fn is_changeable((_, test): &(usize, Test)) -> bool {
     matches!(test, Test::Compare(relation, _) if *relation >= Relation::SameObject)
 }
 
-#[derive(Clone)]
+#[derive(Default)]
 struct Compiler {
     /// The depth and field at which each variable was last seen.
     places: FxHashMap<Var, (u16, u8)>,
-    /// The depth of the next step's parent. Each step is one level of tokens.
+    /// The depth of the next step.
     depth: u16,
+    entrance: Entrance,
     steps: Vec<Step>,
 }
 
 impl Compiler {
-    fn push(&mut self, step: Step) {
-        self.steps.push(step);
+    fn push(&mut self, task: Task) {
+        self.steps.push(Step { entrance: std::mem::take(&mut self.entrance), task });
         self.depth = self.depth.wrapping_add(1);
     }
 
@@ -102,14 +127,14 @@ impl Compiler {
                 self.not_all(&[Condition::Present(pattern.clone())]);
             }
             Condition::Absent(pattern) => {
-                let (lookup, value, mut checks) = self.tests(pattern, pattern.state);
+                let (lookup, Entrance { value, mut checks }) = self.tests(pattern, pattern.state);
                 if value != Value::NONE {
                     checks.insert(
                         0,
                         Check::Compare(VALUE as u8, Relation::Equal, Source::Const(value)),
                     );
                 }
-                self.push(Step::Absent { lookup, checks });
+                self.push(Task::Absent(lookup, checks));
             }
             Condition::NotAll(inner) => self.not_all(inner),
         }
@@ -122,13 +147,13 @@ impl Compiler {
     fn present(&mut self, pattern: &Pattern) {
         let starts = self.starts_at_state(pattern);
         if let Some(state) = pattern.terms[ID].var().filter(|_| starts) {
-            let lookup =
-                Lookup { id: Some(Source::Const(Value::NONE)), key: Source::Const(STATES) };
-            self.push(Step::Join { lookup, value: Value::NONE, checks: Vec::new() });
+            let [id, attr] = [Value::NONE, STATES].map(Source::Const);
+            self.push(Task::Join(Lookup { id, attr, scope: Scope::Attribute }));
             self.places.insert(state, (self.depth, VALUE as u8));
         }
-        let (lookup, value, checks) = self.tests(pattern, pattern.state && !starts);
-        self.push(Step::Join { lookup, value, checks });
+        let (lookup, entrance) = self.tests(pattern, pattern.state && !starts);
+        self.push(Task::Join(lookup));
+        self.entrance = entrance;
         // The latest sighting is the nearest, so later steps have the shortest way to it.
         for (field, term) in pattern.terms.into_iter().enumerate() {
             self.places.extend(term.var().map(|var| (var, (self.depth, field as u8))));
@@ -136,17 +161,14 @@ impl Compiler {
     }
 
     fn not_all(&mut self, inner: &[Condition]) {
-        let mut branch = Self {
-            places: self.places.clone(),
-            depth: self.depth.wrapping_add(1),
-            steps: Vec::new(),
-        };
-        inner.iter().for_each(|condition| branch.condition(condition));
-        branch.steps.push(Step::Block(branch.steps.len() as u16));
-        self.push(Step::NotAll(branch.steps));
+        let (places, depth) = (self.places.clone(), self.depth.wrapping_add(1));
+        let mut probe = Self { places, depth, ..Self::default() };
+        inner.iter().for_each(|condition| probe.condition(condition));
+        probe.push(Task::Block(probe.steps.len() as u16 + 1));
+        self.push(Task::NotAll(probe.steps));
     }
 
-    fn tests(&self, pattern: &Pattern, state: bool) -> (Lookup, Value, Vec<Check>) {
+    fn tests(&self, pattern: &Pattern, state: bool) -> (Lookup, Entrance) {
         let own = |term: Term| pattern.terms.iter().position(|&other| other == term);
         let source =
             |term: Term| self.source(term).or(own(term).map(|field| Source::Own(field as u8)));
@@ -173,6 +195,12 @@ impl Compiler {
             }
             Test::OneOf(values) => Some(Check::OneOf(*field as u8, values.clone())),
         }));
-        (Lookup { id, key }, constant, checks)
+        let scope = match id {
+            None => Scope::Memory,
+            Some(_) if key == Source::Const(ANY) => Scope::Object,
+            Some(_) => Scope::Attribute,
+        };
+        let id = id.unwrap_or(Source::Const(Value::NONE));
+        (Lookup { id, attr: key, scope }, Entrance { value: constant, checks })
     }
 }

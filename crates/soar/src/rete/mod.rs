@@ -1,38 +1,46 @@
 //! The matcher: changes to working memory in, changes to the match set out.
 //!
-//! It is a Rete whose alpha network has been folded into its hash tables. Every condition of a Soar
-//! rule names an identifier that is already bound, so elements are filed in *buckets* by identifier
-//! and attribute, and a token leaves a *waiter* in the bucket that each next condition reads.
+//! It is a Rete whose alpha network has been folded into one hash table. Every condition of a Soar
+//! rule names an identifier that is already bound, so elements are filed by identifier and attribute,
+//! and a token *waits* in the same table, under the key that its next condition reads. A partial match
+//! that rules continue in several ways has a token for each.
 //!
 //! - A new element meets only the tokens that wait for its very identifier and attribute. No join is
 //!   ever activated from the right in vain, which is all that right unlinking achieves.
-//! - Conditions that differ only in a constant value share one [`Join`](network::Join), which picks
-//!   the branch by binary search. A thousand chunks for a thousand values cost one waiter.
+//! - Conditions that differ only in a constant value share one join, which picks the branch by binary
+//!   search. A thousand chunks for a thousand values cost one token.
 //! - A join on an attribute that no element has is unlinked from its parent (left unlinking).
 //!
 //! Work is lazy. Adding and removing elements only creates and deletes tokens; [`Rete::settle`] then
-//! carries the new ones down the network, with a stack and no recursion. The one invariant: an *open*
-//! token's waiters have seen every element of their buckets.
+//! carries the new ones down the network, with a stack and no recursion. The one invariant: a token
+//! that waits has seen every element under its key.
 
-mod buckets;
 mod compile;
 mod network;
 #[cfg(test)]
 mod tests;
 mod tokens;
+mod unlinking;
 
 use polya_base::Budget;
 
 use crate::arena::{Handle, handles};
 use crate::memory::{InstId, WmeId};
-use crate::rule::{Condition, RuleId};
+use crate::rule::{ATTR, Condition, RuleId};
 use crate::stop::Overrun;
 use crate::symbols::{Id, Symbols, Value};
-use compile::{Step, compile};
+use compile::{Task, compile};
 use network::Network;
 use tokens::{Role, Tokens};
 
-handles!(NodeId, JoinId, TokenId, WaiterId, BucketId);
+handles!(NodeId, TokenId);
+
+/// The attribute under which acceptable preferences are filed.
+const PROPOSED: Value = Value::reserved(1);
+/// The attribute under which tokens wait for any attribute.
+const ANY: Value = Value::reserved(2);
+/// The attribute of the elements that name the states.
+const STATES: Value = Value::reserved(3);
 
 /// A working-memory element as the matcher sees it.
 #[derive(Clone, Copy, Default)]
@@ -47,12 +55,13 @@ pub struct Element {
 impl Element {
     /// Says that `state` is a state. Matching starts from these.
     pub fn state(state: Id, level: u16) -> Self {
-        Self {
-            fields: [Value::NONE, buckets::STATES, state.into()],
-            acceptable: false,
-            level,
-            timetag: 0,
-        }
+        Self { fields: [Value::NONE, STATES, state.into()], acceptable: false, level, timetag: 0 }
+    }
+
+    /// The attribute that it is filed under.
+    #[inline]
+    fn heading(&self) -> Value {
+        if self.acceptable { PROPOSED } else { self.fields[ATTR] }
     }
 }
 
@@ -62,6 +71,8 @@ pub struct Match {
     token: TokenId,
     stamp: u32,
     pub rule: RuleId,
+    /// How many positive conditions the rule has.
+    size: u16,
     /// The deepest state that it tests.
     pub level: u16,
     /// Whether it tests that state's selected operator.
@@ -80,7 +91,7 @@ pub struct Lost {
 #[derive(Clone, Copy, Default)]
 pub struct Watch {
     anchor: TokenId,
-    /// The end of its private nodes, if it has negations.
+    /// The last of its private nodes, if it has negations.
     last: NodeId,
 }
 
@@ -91,27 +102,34 @@ pub struct Rete {
 
 impl Default for Rete {
     fn default() -> Self {
-        let mut rete = Self { network: Network::default(), tokens: Tokens::default() };
-        rete.tokens.spawn(&rete.network, TokenId::default(), rete.network.root, WmeId::default());
-        rete
+        let network = Network::default();
+        Self { tokens: Tokens::new(network.root), network }
     }
 }
 
 impl Rete {
     #[inline]
-    pub fn add(&mut self, wme: WmeId, element: Element, symbols: &Symbols) {
-        if let Some(attribute) = self.network.count_in(buckets::key(&element)) {
-            for join in self.network.relink(attribute) {
-                self.tokens.link(&self.network, join, symbols);
-            }
-        }
+    pub fn add(&mut self, wme: WmeId, element: &Element, symbols: &Symbols) {
+        self.network.count_in(element.heading(), &mut self.tokens, symbols);
         self.tokens.add(&self.network, wme, element, symbols);
     }
 
     #[inline]
     pub fn remove(&mut self, wme: WmeId, symbols: &Symbols) {
-        self.network.count_out(buckets::key(self.tokens.element(wme)));
-        self.tokens.remove(&self.network, wme, symbols);
+        let heading = self.tokens.remove(&self.network, wme, symbols);
+        self.network.count_out(heading);
+    }
+
+    /// Fails if matching has gone beyond a limit.
+    pub fn check(&self, budget: &Budget) -> Result<(), Overrun> {
+        self.tokens.check(budget)
+    }
+
+    /// Checks only if the [`effort`](Self::effort) has grown much `since`, so that no ordinary wave
+    /// is ever left half matched.
+    #[inline]
+    pub fn check_period(&self, since: &mut u64, budget: &Budget) -> Result<(), Overrun> {
+        self.tokens.check_period(since, budget)
     }
 
     /// Whether there is nothing to settle or to take.
@@ -133,9 +151,9 @@ impl Rete {
         conditions: &[Condition],
         symbols: &Symbols,
     ) -> NodeId {
-        let mut steps = compile(conditions);
-        steps.push(Step::Match(rule));
-        self.network.extend(self.network.root, steps, &mut self.tokens, symbols)
+        let size = conditions.iter().filter_map(Condition::positive).count() as u16;
+        let steps = compile(conditions, Task::Match(rule, size));
+        self.network.share(steps, &mut self.tokens, symbols)
     }
 
     pub fn remove_rule(&mut self, node: NodeId) {
@@ -149,34 +167,29 @@ impl Rete {
         inst: InstId,
         wmes: impl Iterator<Item = WmeId>,
         negations: &[Condition],
-        symbols: &Symbols,
     ) -> Watch {
-        let anchor = self.tokens.hold(&self.network, TokenId::default(), WmeId::default());
-        let end = wmes.fold(anchor, |parent, wme| self.tokens.hold(&self.network, parent, wme));
+        let anchor = self.tokens.hold(TokenId::default(), WmeId::default());
+        let end = wmes.fold(anchor, |parent, wme| self.tokens.hold(parent, wme));
         if negations.is_empty() {
             self.tokens.set_role(end, Role::Fired(inst));
             return Watch { anchor, last: NodeId::default() };
         }
-        let root = self.network.private_root();
-        let mut steps = compile(negations);
-        steps.push(Step::Watch(inst));
-        let last = self.network.extend(root, steps, &mut self.tokens, symbols);
-        self.tokens.spawn(&self.network, end, root, WmeId::default());
+        let [first, last] = self.network.chain(compile(negations, Task::Watch(inst)));
+        self.tokens.spawn(end, first, WmeId::default());
         Watch { anchor, last }
     }
 
     /// Whether the negations of a watch hold, and its elements too if it has any negation.
     pub fn holds(&self, watch: Watch) -> bool {
-        watch.last.is_none() || self.network.nodes[watch.last].tokens.get().is_some()
+        watch.last.is_none()
+            || matches!(self.tokens.role(self.tokens.newest_leaf(watch.anchor)), Role::Fired(_))
     }
 
     pub fn unwatch(&mut self, watch: Watch) {
         let reported = self.tokens.lost.len();
-        self.tokens.delete(&self.network, watch.anchor, false);
+        self.tokens.delete(watch.anchor, false);
         self.tokens.lost.truncate(reported);
-        if watch.last.is_some() {
-            self.network.prune(watch.last, &mut self.tokens);
-        }
+        self.network.release_chain(watch.last);
     }
 
     /// Matches made since the last call, some of which may be gone again. `into` must be empty.
@@ -191,7 +204,7 @@ impl Rete {
     /// Whether `found` still holds, and has not fired.
     #[inline]
     pub fn is_pending(&self, found: Match) -> bool {
-        self.tokens.role(found.token) == Role::Pending(found.stamp)
+        matches!(self.tokens.role(found.token), Role::Pending(stamp) if stamp == found.stamp)
     }
 
     pub fn set_fired(&mut self, found: Match, inst: InstId) {
@@ -201,17 +214,20 @@ impl Rete {
     /// The element that each positive condition matched.
     #[inline]
     pub fn elements(&self, found: Match, into: &mut Vec<WmeId>) {
+        into.resize(usize::from(found.size), WmeId::default());
         self.tokens.elements(found.token, into);
     }
 
     /// The elements that `inst`, a firing of the rule at `node`, matched; none if it no longer does.
     #[allow(dead_code)]
     pub fn elements_of_firing(&self, node: NodeId, inst: InstId) -> Vec<WmeId> {
-        let mut wmes = Vec::new();
-        let mut tokens = self.tokens.at(self.network.nodes[node].tokens.get());
-        if let Some(token) = tokens.find(|&token| self.tokens.role(token) == Role::Fired(inst)) {
-            self.tokens.elements(token, &mut wmes);
-        }
+        let Task::Match(_, size) = self.network.nodes[node].step.task else { return Vec::new() };
+        let mut tokens = self.tokens.at(&self.network, node).into_iter();
+        let Some(token) = tokens.find(|&token| self.tokens.role(token) == Role::Fired(inst)) else {
+            return Vec::new();
+        };
+        let mut wmes = vec![WmeId::default(); usize::from(size)];
+        self.tokens.elements(token, &mut wmes);
         wmes
     }
 
@@ -220,12 +236,7 @@ impl Rete {
         self.tokens.fingerprint(found.token)
     }
 
-    /// Frees what is kept for an identifier that nothing mentions any more.
-    pub fn forget(&mut self, id: Id) {
-        self.tokens.forget(id);
-    }
-
-    /// Tokens and waiters made so far: a measure of work that needs no clock.
+    /// Tokens made and elements tested so far: a measure of work that needs no clock.
     pub fn effort(&self) -> u64 {
         self.tokens.effort
     }

@@ -206,7 +206,7 @@ fn check(seed: u64) -> usize {
     let (mut world, mut rete, mut ledger) = (World::new(seed), Rete::default(), Ledger::default());
     for state in 0..2 {
         let element = Element::state(world.ids[state].id().unwrap(), state as u16 + 1);
-        rete.add(WmeId::at(state + 1), element, &world.symbols);
+        rete.add(WmeId::at(state + 1), &element, &world.symbols);
     }
     let mut rules: Vec<(RuleId, NodeId, Vec<Condition>)> = Vec::new();
     for step in 1..60 {
@@ -236,7 +236,7 @@ fn check(seed: u64) -> usize {
             } else {
                 let element = world.element();
                 world.elements.insert(wme, element);
-                rete.add(wme, element, &world.symbols);
+                rete.add(wme, &element, &world.symbols);
             }
         }
         ledger.update(&mut rete, &world);

@@ -1,122 +1,133 @@
 //! Elements coming and going: filing them, and telling the tokens that wait for them.
 
-use super::{Entry, Token, Tokens, Waiter};
+use super::{Bucket, Depth, Entry, Token, Tokens};
 use crate::arena::{Handle, Lists};
 use crate::memory::WmeId;
-use crate::rete::buckets::{ANY, PROPOSED, key};
+use crate::rete::compile::Task;
 use crate::rete::network::Network;
-use crate::rete::{BucketId, Element};
+use crate::rete::{ANY, Element, PROPOSED, TokenId};
 use crate::rule::ID;
-use crate::symbols::{Id, Symbols, Value};
+use crate::symbols::{Symbols, Value, known};
 
 impl Tokens {
-    #[inline(always)]
-    pub(super) fn bucket(&mut self, id: Id, key: Value) -> BucketId {
-        if self.buckets.unfiled(id).is_some() {
-            self.file_all(id);
-        }
-        self.buckets.find(id, key)
-    }
-
-    #[inline(never)]
-    fn file_all(&mut self, id: Id) {
-        let mut wme = self.buckets.open(id);
-        while wme.is_some() {
-            let next = self.entries[wme].in_bucket.next;
-            self.file(id, wme);
-            wme = next;
-        }
-    }
-
-    #[inline(always)]
-    fn file(&mut self, id: Id, wme: WmeId) -> BucketId {
-        let bucket = self.buckets.find(id, key(self.element(wme)));
-        self.entries[wme].bucket = bucket;
-        let head = std::mem::replace(&mut self.buckets.all[bucket].elements, wme);
-        self.entries.link(head, wme, |entry| &mut entry.in_bucket);
-        bucket
-    }
-
-    /// Visits the buckets whose waiters must hear of an element, starting with its own.
     #[inline]
-    fn each_listener(
-        &mut self,
-        id: Id,
-        own: BucketId,
-        acceptable: bool,
-        mut visit: impl FnMut(&mut Self, BucketId),
-    ) {
-        if own.is_some() {
-            visit(self, own);
-            if let Some(any) = self.buckets.any(id).some().filter(|_| !acceptable && id.is_some()) {
-                visit(self, any);
+    pub fn add(&mut self, network: &Network, wme: WmeId, element: &Element, symbols: &Symbols) {
+        let count = self.tokens.peak().max(wme.position());
+        if self.buckets.is_crowded(count) {
+            self.grow_buckets(count);
+        }
+        let (id, heading) = (element.fields[ID], element.heading());
+        let key = id.pair(heading);
+        let selects = heading == known::OPERATOR && element.level != 0;
+        let entry = self.entries.reach(wme);
+        (entry.fields, entry.key, entry.timetag) = (element.fields, key, element.timetag);
+        entry.depth = 2 * element.level + Depth::from(selects);
+        let head = std::mem::replace(self.objects.reach(id.id().unwrap_or_default()), wme);
+        self.entries.link(head, wme, |entry| &mut entry.of_id);
+        self.file(wme, key);
+        self.announce(network, key, wme, symbols);
+        if self.wild {
+            for key in self.wider_keys(key) {
+                self.announce(network, key, wme, symbols);
             }
         }
-        if self.unconnected && id.is_some() {
-            let all = self.bucket(Id::default(), if acceptable { PROPOSED } else { ANY });
-            visit(self, all);
-        }
     }
 
+    /// Returns the attribute that it was filed under.
     #[inline]
-    pub fn add(&mut self, network: &Network, wme: WmeId, element: Element, symbols: &Symbols) {
-        let id = element.fields[ID].id().unwrap_or_default();
-        *self.entries.reach(wme) = Entry { element, ..Entry::default() };
-        let bucket = if let Some(head) = self.buckets.unfiled(id) {
-            self.entries.link(std::mem::replace(head, wme), wme, |entry| &mut entry.in_bucket);
-            BucketId::default()
-        } else {
-            self.file(id, wme)
-        };
-        self.each_listener(id, bucket, element.acceptable, |this, bucket| {
-            let mut waiter = this.buckets.all[bucket].joins;
-            while waiter.is_some() {
-                let Waiter { token, join, in_bucket, .. } = this.waiters[waiter];
-                this.join(network, join, token, wme, symbols);
-                waiter = in_bucket.next;
-            }
-            if this.buckets.all[bucket].negations.is_some() {
-                this.count_blocker(network, bucket, wme, true, symbols);
-            }
-        });
-    }
-
-    #[inline]
-    pub fn remove(&mut self, network: &Network, wme: WmeId, symbols: &Symbols) {
+    pub fn remove(&mut self, network: &Network, wme: WmeId, symbols: &Symbols) -> Value {
         while let Some(token) = self.entries[wme].tokens.some() {
-            self.delete(network, token, false);
+            self.delete(token, false);
         }
-        let Entry { element, bucket, .. } = self.entries[wme];
-        let id = element.fields[ID].id().unwrap_or_default();
+        let key = self.entries[wme].key;
+        let [id, heading] = Value::unpair(key);
         if let Some(head) = self.entries.unlink(wme, |entry| &mut entry.in_bucket) {
-            *self.buckets.unfiled(id).unwrap_or(&mut WmeId::default()) = head;
-            self.buckets.all[bucket].elements = head;
+            self.buckets[key].elements = head;
         }
-        self.each_listener(id, bucket, element.acceptable, |this, bucket| {
-            if this.buckets.all[bucket].negations.is_some() {
-                this.count_blocker(network, bucket, wme, false, symbols);
+        if let Some(head) = self.entries.unlink(wme, |entry| &mut entry.of_id) {
+            self.objects[id.id().unwrap_or_default()] = head;
+        }
+        self.count_blocker(network, key, wme, false, symbols);
+        if self.wild {
+            for key in self.wider_keys(key) {
+                self.count_blocker(network, key, wme, false, symbols);
             }
-        });
-        self.entries[wme].element.timetag = 0;
+        }
+        self.entries[wme].timetag = 0;
+        heading
     }
 
-    #[inline]
+    #[inline(always)]
+    fn file(&mut self, wme: WmeId, key: u64) {
+        let head = std::mem::replace(&mut self.buckets[key].elements, wme);
+        self.entries.link(head, wme, |entry| &mut entry.in_bucket);
+    }
+
+    /// The other keys under which tokens may wait for an element with `key`.
+    #[inline(always)]
+    fn wider_keys(&self, key: u64) -> impl Iterator<Item = u64> + use<> {
+        let [id, heading] = Value::unpair(key);
+        let (ordinary, proposed) = (id != Value::NONE, heading == PROPOSED);
+        let object = (ordinary && !proposed).then(|| id.pair(ANY));
+        let memory = Value::NONE.pair(if proposed { PROPOSED } else { ANY });
+        object.into_iter().chain((ordinary && self.unconnected).then_some(memory))
+    }
+
+    #[inline(always)]
+    fn announce(&mut self, network: &Network, key: u64, wme: WmeId, symbols: &Symbols) {
+        let mut token = self.buckets[key].joins;
+        while token.is_some() {
+            let Token { key: wanted, node, in_bucket, .. } = self.tokens[token];
+            if wanted == key {
+                self.join(network, &network.nodes[node], token, wme, symbols);
+            }
+            token = in_bucket.next;
+        }
+        self.count_blocker(network, key, wme, true, symbols);
+    }
+
+    #[inline(always)]
     fn count_blocker(
         &mut self,
         network: &Network,
-        bucket: BucketId,
+        key: u64,
         wme: WmeId,
         added: bool,
         symbols: &Symbols,
     ) {
-        let mut waiter = self.buckets.all[bucket].negations;
-        while waiter.is_some() {
-            let gate = self.waiters[waiter].token;
-            let Token { node, parent, .. } = self.tokens[gate];
-            if self.passes(&network.nodes[node].step, parent, wme, symbols) {
+        let mut gate = self.buckets[key].negations;
+        while gate.is_some() {
+            let Token { key: wanted, node, in_bucket, .. } = self.tokens[gate];
+            self.effort += 1;
+            if wanted == key
+                && let Task::Absent(_, checks) = &network.nodes[node].step.task
+                && (checks.is_empty() || self.passes(checks, gate, wme, symbols))
+            {
                 if added { self.block(gate) } else { self.unblock(gate) }
             }
-            waiter = self.waiters[waiter].in_bucket.next;
+            gate = in_bucket.next;
+        }
+    }
+
+    /// Each list is filed again oldest first, which keeps its order.
+    #[cold]
+    fn grow_buckets(&mut self, count: usize) {
+        let (mut wmes, mut tokens) = (Vec::new(), Vec::new());
+        for mut old in self.buckets.grow(count) {
+            wmes.extend(self.entries.list(old.elements, |entry: &Entry| entry.in_bucket.next));
+            while let Some(wme) = wmes.pop() {
+                self.file(wme, self.entries[wme].key);
+            }
+            let lists: [fn(&mut Bucket) -> &mut TokenId; 2] =
+                [|b| &mut b.joins, |b| &mut b.negations];
+            for list in lists {
+                tokens.extend(self.tokens.list(*list(&mut old), |token| token.in_bucket.next));
+                while let Some(token) = tokens.pop() {
+                    let head =
+                        std::mem::replace(list(&mut self.buckets[self.tokens[token].key]), token);
+                    self.tokens.link(head, token, |token| &mut token.in_bucket);
+                }
+            }
         }
     }
 }

@@ -1,224 +1,191 @@
 //! Carrying tokens down the network.
 
-use super::{Role, Token, Tokens, Waiter};
-use crate::arena::{Handle, Lists};
-use crate::limits;
-use crate::memory::WmeId;
-use crate::rete::buckets::{ANY, PROPOSED};
-use crate::rete::compile::{Lookup, Step};
-use crate::rete::network::{Branch, Network};
-use crate::rete::{BucketId, JoinId, Match, NodeId, TokenId};
-use crate::rule::VALUE;
-use crate::stop::Overrun;
-use crate::symbols::{Id, Symbols, Value};
 use polya_base::Budget;
 
+use super::{Bucket, Role, Token, Tokens};
+use crate::arena::{Handle, Lists};
+use crate::memory::WmeId;
+use crate::rete::compile::{Lookup, Scope, Task};
+use crate::rete::network::{Branch, Network, Node};
+use crate::rete::{Match, NodeId, PROPOSED, TokenId};
+use crate::rule::VALUE;
+use crate::stop::Overrun;
+use crate::symbols::{Symbols, Value};
+
 impl Tokens {
-    #[inline]
+    #[inline(never)]
     pub fn settle(
         &mut self,
         network: &mut Network,
         symbols: &Symbols,
         budget: &Budget,
     ) -> Result<(), Overrun> {
-        let mut next_check = self.effort + (1 << 16);
+        let mut since = self.effort;
         while let Some(token) = self.work.pop().or_else(|| self.later.pop()) {
-            let Token { role, open, blockers, .. } = self.tokens[token];
-            if role != Role::Dead && open != (blockers == 0) {
-                if open {
-                    self.close(network, token, true)
-                } else {
-                    self.open(network, token, symbols)
-                }
+            let Token { role, node, .. } = self.tokens[token];
+            match role {
+                Role::New => self.start(network, token, node, symbols),
+                Role::Absent | Role::Gate => self.review(&network.nodes[node], token),
+                _ => {}
             }
-            if self.effort >= next_check {
-                next_check = self.effort + (1 << 16);
-                budget.check()?;
-                budget.afford(
-                    self.tokens.len() * size_of::<Token>()
-                        + self.waiters.len() * size_of::<Waiter>(),
-                )?;
-                if self.tokens.len().max(self.waiters.len()) > limits::PARTIAL_MATCHES {
-                    return Err(Overrun::Matches);
-                }
-            }
+            self.check_period(&mut since, budget)?;
         }
         Ok(())
     }
 
-    #[inline]
-    pub(super) fn open(&mut self, network: &mut Network, token: TokenId, symbols: &Symbols) {
-        self.tokens[token].open = true;
-        let node = self.tokens[token].node;
-        // Looking for idle joins pays only where there are several.
-        if network.nodes[node].joins.len() > 3 && network.nodes[node].open.get() == 0 {
-            network.unlink_idle(node);
-        }
-        let node = &network.nodes[node];
-        node.open.set(node.open.get() + 1);
-        for &join in &node.joins {
-            self.wait(network, token, join, symbols);
-        }
-        for &gate in &node.gates {
-            self.enter(network, token, gate, symbols);
-        }
-    }
-
-    /// The bucket that `lookup` names for `token`; none if the identifier is a constant.
     #[inline(always)]
-    fn locate(&mut self, lookup: Lookup, token: TokenId) -> Option<(Id, Value, BucketId)> {
-        let id = match lookup.id {
-            Some(source) => self.read(source, token, WmeId::default()).id()?,
-            None => {
-                self.unconnected = true;
-                Id::default()
+    fn start(&mut self, network: &mut Network, token: TokenId, id: NodeId, symbols: &Symbols) {
+        let node = &network.nodes[id];
+        match node.step.task {
+            Task::Join(ref lookup) => {
+                let first = self.wait(lookup, token, Role::Join, |bucket| &mut bucket.joins);
+                let effort = self.effort;
+                self.each_element(lookup.scope, self.tokens[token].key, first, |this, wme| {
+                    this.join(network, node, token, wme, symbols);
+                });
+                if self.effort == effort {
+                    network.miss(id, self);
+                }
             }
-        };
-        let key = self.read(lookup.key, token, WmeId::default());
-        Some((id, key, self.bucket(id, key)))
+            Task::Absent(ref lookup, ref checks) => {
+                let first = self.wait(lookup, token, Role::Absent, |bucket| &mut bucket.negations);
+                let mut blockers = 0;
+                self.each_element(lookup.scope, self.tokens[token].key, first, |this, wme| {
+                    this.effort += 1;
+                    blockers += u32::from(this.passes(checks, token, wme, symbols));
+                });
+                (self.tokens[token].blockers, self.tokens[token].open) = (blockers, false);
+                if blockers == 0 {
+                    self.open(node, token);
+                }
+            }
+            Task::Pass | Task::NotAll(_) => {
+                let gate = &mut self.tokens[token];
+                (gate.role, gate.blockers, gate.open) = (Role::Gate, 0, false);
+                // The probe goes on top of the stack, so the gate is looked at after all of it.
+                self.work.push(token);
+                if let Some(probe) = node.probe[0].some() {
+                    self.spawn(token, probe, WmeId::default());
+                }
+            }
+            Task::Block(up) => {
+                let gate = self.ancestor(token, up);
+                self.set_role(token, Role::Blocks(gate));
+                self.block(gate);
+            }
+            Task::Match(rule, size) => {
+                self.stamp = self.stamp.wrapping_add(1);
+                let (stamp, depth) = (self.stamp, self.tokens[token].depth);
+                let (level, tests_operator) = (depth / 2, depth % 2 == 1);
+                self.matched.push(Match { token, stamp, rule, size, level, tests_operator });
+                self.set_role(token, Role::Pending(stamp));
+            }
+            Task::Watch(inst) => self.set_role(token, Role::Fired(inst)),
+        }
     }
 
-    /// Visits what a new waiter in this bucket has missed.
+    /// Opens or closes a gate, if its count calls for that.
     #[inline]
+    fn review(&mut self, node: &Node, gate: TokenId) {
+        match (self.tokens[gate].open, self.tokens[gate].blockers) {
+            (false, 0) => self.open(node, gate),
+            (true, 1..) => self.close(gate),
+            _ => {}
+        }
+    }
+
+    #[inline(always)]
+    fn open(&mut self, node: &Node, gate: TokenId) {
+        self.tokens[gate].open = true;
+        for branch in &node.any {
+            self.spawn(gate, branch.node, WmeId::default());
+        }
+    }
+
+    /// Files `token` under the key that `lookup` gives it. Returns the bucket's first element.
+    #[inline(always)]
+    fn wait(
+        &mut self,
+        lookup: &Lookup,
+        token: TokenId,
+        role: Role,
+        list: impl Fn(&mut Bucket) -> &mut TokenId,
+    ) -> WmeId {
+        let id = self.read(lookup.id, token, WmeId::default());
+        let key = id.pair(self.read(lookup.attr, token, WmeId::default()));
+        (self.tokens[token].key, self.tokens[token].role) = (key, role);
+        let bucket = &mut self.buckets[key];
+        let head = std::mem::replace(list(bucket), token);
+        self.tokens.link(head, token, |token| &mut token.in_bucket);
+        bucket.elements
+    }
+
+    /// Visits all that a token with `key` waits for. `first` is the first element of its bucket.
+    #[inline(always)]
     fn each_element(
         &mut self,
-        lookup: Lookup,
-        place: (Id, Value, BucketId),
+        scope: Scope,
+        key: u64,
+        first: WmeId,
         mut visit: impl FnMut(&mut Self, WmeId),
     ) {
-        let (id, key, bucket) = place;
-        if lookup.id.is_some() && key != ANY {
-            let mut wme = self.buckets.all[bucket].elements;
-            while wme.is_some() {
+        if scope != Scope::Attribute {
+            return self.each_of_many(scope, key, visit);
+        }
+        let mut wme = first;
+        while wme.is_some() {
+            if self.entries[wme].key == key {
                 visit(self, wme);
-                wme = self.entries[wme].in_bucket.next;
             }
-            return;
-        }
-        let mut found = std::mem::take(&mut self.found);
-        if lookup.id.is_some() {
-            let heads = self.buckets.ordinary(id).map(|bucket| self.buckets.all[bucket].elements);
-            found.extend(
-                heads.flat_map(|head| self.entries.list(head, |entry| entry.in_bucket.next)),
-            );
-        } else {
-            let live = self.entries.places().filter(|(_, e)| e.element.timetag != 0);
-            found.extend(
-                live.filter(|(_, e)| e.element.acceptable == (key == PROPOSED)).map(|(wme, _)| wme),
-            );
-        }
-        found.drain(..).for_each(|wme| visit(self, wme));
-        self.found = found;
-    }
-
-    #[inline]
-    fn wait(&mut self, network: &Network, token: TokenId, join: JoinId, symbols: &Symbols) {
-        let lookup = network.joins[join].lookup;
-        let Some(place @ (_, _, bucket)) = self.locate(lookup, token) else { return };
-        self.effort += 1;
-        let next_of_token = self.tokens[token].waiters;
-        let waiter =
-            self.waiters.insert(Waiter { token, join, bucket, next_of_token, ..Waiter::default() });
-        self.tokens[token].waiters = waiter;
-        let head = std::mem::replace(&mut self.buckets.all[bucket].joins, waiter);
-        self.waiters.link(head, waiter, |waiter| &mut waiter.in_bucket);
-        self.each_element(lookup, place, |this, wme| this.join(network, join, token, wme, symbols));
-    }
-
-    /// Takes `parent` to a child that is not a join.
-    fn enter(&mut self, network: &Network, parent: TokenId, node: NodeId, symbols: &Symbols) {
-        let token = self.attach(network, parent, node, WmeId::default());
-        let step = &network.nodes[node].step;
-        self.tokens[token].role = match *step {
-            Step::Absent { lookup, .. } => self.guard(lookup, step, token, symbols),
-            Step::NotAll(_) => {
-                // The probe is on top of the stack, so the gate is looked at after all its branch.
-                self.work.push(token);
-                let probe =
-                    self.spawn(network, parent, network.nodes[node].branch.0, WmeId::default());
-                self.tokens[probe].role = Role::Probe(token);
-                Role::Plain
-            }
-            Step::Block(up) => {
-                let Role::Probe(gate) = self.role(self.ancestor(parent, up)) else {
-                    unreachable!("a negation's branch starts at its probe")
-                };
-                self.block(gate);
-                Role::Blocks(gate)
-            }
-            Step::Match(rule) => {
-                self.stamp = self.stamp.wrapping_add(1);
-                let Token { level, tests_operator, .. } = self.tokens[token];
-                self.matched.push(Match { token, stamp: self.stamp, rule, level, tests_operator });
-                Role::Pending(self.stamp)
-            }
-            Step::Watch(inst) => Role::Fired(inst),
-            Step::Start | Step::Join { .. } => unreachable!("not a gate"),
-        };
-    }
-
-    /// Counts what blocks a new gate, and leaves a waiter to keep the count.
-    fn guard(&mut self, lookup: Lookup, step: &Step, gate: TokenId, symbols: &Symbols) -> Role {
-        let parent = self.tokens[gate].parent;
-        self.work.push(gate);
-        let Some(place @ (_, _, bucket)) = self.locate(lookup, parent) else { return Role::Plain };
-        let waiter = self.waiters.insert(Waiter { token: gate, bucket, ..Waiter::default() });
-        let head = std::mem::replace(&mut self.buckets.all[bucket].negations, waiter);
-        self.waiters.link(head, waiter, |waiter| &mut waiter.in_bucket);
-        self.each_element(lookup, place, |this, wme| {
-            this.tokens[gate].blockers += u32::from(this.passes(step, parent, wme, symbols));
-        });
-        Role::Gate(waiter)
-    }
-
-    #[inline]
-    pub(super) fn each_open(
-        &mut self,
-        network: &Network,
-        node: NodeId,
-        mut visit: impl FnMut(&mut Self, TokenId),
-    ) {
-        let mut token = network.nodes[node].tokens.get();
-        while token.is_some() {
-            if self.tokens[token].open {
-                visit(self, token);
-            }
-            token = self.tokens[token].of_node.next;
+            wme = self.entries[wme].in_bucket.next;
         }
     }
 
-    /// Makes the tokens above a join that was new or unlinked wait for it.
-    pub fn link(&mut self, network: &Network, join: JoinId, symbols: &Symbols) {
-        self.each_open(network, network.joins[join].parent, |this, token| {
-            this.wait(network, token, join, symbols)
-        });
-    }
-
-    pub fn fill_gate(
-        &mut self,
-        network: &Network,
-        parent: NodeId,
-        gate: NodeId,
-        symbols: &Symbols,
-    ) {
-        self.each_open(network, parent, |this, token| this.enter(network, token, gate, symbols));
-    }
-
-    pub fn fill_branch(
-        &mut self,
-        network: &Network,
-        join: JoinId,
-        branch: Branch,
-        symbols: &Symbols,
-    ) {
-        let lookup = network.joins[join].lookup;
-        self.each_open(network, network.joins[join].parent, |this, token| {
-            let Some(place) = this.locate(lookup, token) else { return };
-            this.each_element(lookup, place, |this, wme| {
-                if [Value::NONE, this.element(wme).fields[VALUE]].contains(&branch.value) {
-                    this.try_branch(network, &branch, token, wme, symbols);
+    #[inline(never)]
+    fn each_of_many(&mut self, scope: Scope, key: u64, mut visit: impl FnMut(&mut Self, WmeId)) {
+        let [id, attr] = Value::unpair(key);
+        let fits = |key| (Value::unpair(key)[1] == PROPOSED) == (attr == PROPOSED);
+        self.wild = true;
+        if scope == Scope::Object {
+            let mut wme = id.id().map_or(WmeId::default(), |id| *self.objects.reach(id));
+            while wme.is_some() {
+                if fits(self.entries[wme].key) {
+                    visit(self, wme);
                 }
-            });
-        });
+                wme = self.entries[wme].of_id.next;
+            }
+        } else {
+            self.unconnected = true;
+            let found = self.entries.places().filter(|(_, e)| e.timetag != 0 && fits(e.key));
+            let found: Vec<WmeId> = found.map(|(wme, _)| wme).collect();
+            found.into_iter().for_each(|wme| visit(self, wme));
+        }
+    }
+
+    /// Takes the tokens of `parent` down a branch that is new, or was unlinked.
+    pub fn fill(&mut self, network: &Network, parent: NodeId, branch: &Branch, symbols: &Symbols) {
+        for token in self.at(network, parent) {
+            let Token { role, key, open, .. } = self.tokens[token];
+            match (role, &network.nodes[parent].step.task) {
+                (Role::Join, Task::Join(lookup)) => {
+                    self.each_element(
+                        lookup.scope,
+                        key,
+                        self.buckets[key].elements,
+                        |this, wme| {
+                            if [Value::NONE, this.entries[wme].fields[VALUE]]
+                                .contains(&branch.value)
+                            {
+                                this.try_branch(network, branch, token, wme, symbols);
+                            }
+                        },
+                    );
+                }
+                (Role::Absent | Role::Gate, _) if open => {
+                    self.spawn(token, branch.node, WmeId::default());
+                }
+                _ => {}
+            }
+        }
     }
 }
