@@ -269,8 +269,15 @@ impl Agent {
     }
 
     /// A state that has gone gets its last reward, while its reward link is still there.
-    #[inline]
+    #[inline(always)]
     fn pay_ended(&mut self) {
+        if !self.stack.ended.is_empty() {
+            self.pay_each_ended();
+        }
+    }
+
+    #[cold]
+    fn pay_each_ended(&mut self) {
         while let Some(mut credit) = self.stack.ended.pop() {
             credit.gather(false, &self.memory, &self.symbols, &self.settings.reinforcement);
             credit.update(None, false, &mut self.rules, &self.settings.reinforcement);

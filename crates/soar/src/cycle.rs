@@ -158,6 +158,14 @@ impl Agent {
         }
     }
 
+    pub(crate) fn check_budget(&self) -> Result<(), Overrun> {
+        // Facts, elements and links take about four times as much again as the preferences.
+        let (prefs, insts) = (self.memory.prefs.len(), self.memory.insts.len());
+        let held = 5 * prefs * size_of::<Pref>() + insts * size_of::<Inst>();
+        self.rete.check(&self.budget)?;
+        Ok(self.budget.afford(held + self.rete.bytes())?)
+    }
+
     fn check_resources(&mut self) -> Result<(), Overrun> {
         self.budget.report(Progress {
             phase: "running",
@@ -165,11 +173,8 @@ impl Agent {
             total: None,
             unit: "decisions",
         });
-        self.rete.check(&self.budget)?;
-        // Facts, elements and links take about three times as much again.
-        let (prefs, insts) = (self.memory.prefs.len(), self.memory.insts.len());
-        self.budget.afford(4 * prefs * size_of::<Pref>() + insts * size_of::<Inst>())?;
-        if prefs > limits::PREFERENCES {
+        self.check_budget()?;
+        if self.memory.prefs.len() > limits::PREFERENCES {
             self.collect();
         }
         if self.memory.prefs.len() > limits::PREFERENCES {
@@ -207,12 +212,16 @@ impl Agent {
 
     /// The highest state from `level` down that has work.
     #[inline(always)]
-    fn first_active(&mut self, level: u16, applying: bool) -> Option<u16> {
-        let end = self.stack.depth() + 1;
-        (level..end).find(|&level| {
-            !self.stack[level].agenda.is_empty()
+    fn first_active(&mut self, mut level: u16, applying: bool) -> Option<u16> {
+        while let Some(goal) = self.stack.goals.get(usize::from(level) - 1) {
+            if !goal.agenda.is_empty()
                 && (self.elaborates(level) || applying && self.has_matches(level, true))
-        })
+            {
+                return Some(level);
+            }
+            level += 1;
+        }
+        None
     }
 
     /// None ends the phase: all is quiet, or a decision had to be taken back.

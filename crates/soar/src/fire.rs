@@ -5,12 +5,17 @@ use std::sync::Arc;
 use crate::agent::Agent;
 use crate::functions::Call;
 use crate::host::Host;
+use crate::limits;
 use crate::memory::{Evidence, InstId, Pref, PrefId};
 use crate::rete::Match;
 use crate::rule::{
     ATTR, Action, Body, Condition, Expr, Kind, Make, Pattern, Preference, RuleId, Term, Var,
 };
+use crate::stop::{Overrun, Stop};
 use crate::symbols::{Value, known};
+
+/// The firings in one wave between two looks at the limits.
+const LONG_WAVE: u64 = 1 << 10;
 
 #[derive(Default)]
 pub struct Firer {
@@ -30,6 +35,8 @@ struct Firing<'a> {
     rule: RuleId,
     body: &'a Body,
     inst: InstId,
+    level: u16,
+    persistent: bool,
     bindings: &'a mut [Value],
     host: &'a mut dyn Host,
 }
@@ -50,6 +57,7 @@ impl Agent {
         }
         let mut batch = std::mem::take(&mut self.firer.batch);
         let mut postponed = Vec::new();
+        let mut due = self.firer.firings + LONG_WAVE;
 
         // A chunk that is learned on the way may bring more matches.
         while self.has_matches(level, persistent) {
@@ -58,7 +66,9 @@ impl Agent {
                 &mut self.stack[level].agenda.matches[usize::from(persistent)],
             );
             for &found in &batch {
-                if self.rete.is_pending(found) {
+                if self.firer.firings >= due && !self.goes_on(&mut due) {
+                    postponed.push(found);
+                } else if self.rete.is_pending(found) {
                     self.rete.elements(found, &mut self.inbox.wmes);
                     if barrier != 0 && self.reaches(found.rule, barrier) {
                         postponed.push(found);
@@ -74,6 +84,21 @@ impl Agent {
         self.firer.batch = batch;
         self.assert_fresh();
         true
+    }
+
+    /// Whether a long wave is still within the limits. If so, it is next `due` a while later.
+    #[cold]
+    fn goes_on(&mut self, due: &mut u64) -> bool {
+        let within = match self.cycle.stop {
+            Some(Stop::Overrun(overrun)) => Err(overrun),
+            _ if self.firer.fresh.len() > limits::PREFERENCES => Err(Overrun::Preferences),
+            _ => self.check_budget(),
+        };
+        match within {
+            Ok(()) => *due += LONG_WAVE,
+            Err(overrun) => self.request_stop(Stop::Overrun(overrun)),
+        }
+        within.is_ok()
     }
 
     fn reaches(&self, rule: RuleId, level: u16) -> bool {
@@ -130,28 +155,30 @@ impl Agent {
         let mut bindings = std::mem::take(&mut self.firer.bindings);
         bindings.clear();
         bindings.resize(body.vars.len(), Value::NONE);
-        rule.binders.iter().for_each(|&binder| bindings[binder.var.index()] = self.bound(binder));
+        // A firing in a substate may have to be explained, which takes every variable.
+        for &binder in if level > 1 { &rule.binders } else { &rule.binders[..rule.needed] } {
+            bindings[binder.var.index()] = self.bound(binder);
+        }
         if rule.flags.kind == Kind::Template {
             return self.instantiate_template(found.rule, &bindings);
         }
         if level > 1 {
-            self.record_evidence(inst);
+            self.record_evidence(inst, found.tests_operator);
         }
         let first = self.firer.fresh.len();
-        let mut firing =
-            Firing { rule: found.rule, body: &body, inst, bindings: &mut bindings, host };
+        let mut firing = Firing {
+            rule: found.rule,
+            body: &body,
+            inst,
+            level,
+            persistent,
+            bindings: &mut bindings,
+            host,
+        };
         for (index, action) in body.actions.iter().enumerate() {
             match action {
                 Action::Call(call) => drop(self.evaluate(call, level, &mut firing)),
-                Action::Make(make) => {
-                    if let Some(pref) = self.make(make, &mut firing) {
-                        let pref = Pref { persistent, action: index as u32, ..pref };
-                        self.firer.fresh.push(self.memory.new_pref(pref));
-                        if !self.firer.copies.is_empty() {
-                            self.make_copies(pref, &firing);
-                        }
-                    }
-                }
+                Action::Make(make) => drop(self.make(make, index as u32, &mut firing)),
             }
             self.firer.copies.clear();
         }
@@ -170,13 +197,23 @@ impl Agent {
         self.firer.bindings = bindings;
     }
 
-    fn record_evidence(&mut self, inst: InstId) {
+    fn record_evidence(&mut self, inst: InstId, tests_operator: bool) {
         let mut evidence = std::mem::take(&mut self.memory.insts[inst].evidence);
         evidence.extend(self.inbox.wmes.iter().map(|&wme| self.memory.evidence(wme)));
-        let level = self.memory.insts[inst].level;
-        let goal = &self.stack[level];
+        let record = &mut self.memory.insts[inst];
+        record.evidence = evidence;
+        let goal = &self.stack[record.level];
+        if goal.prohibits || tests_operator && !goal.reasons.is_empty() {
+            self.record_selection(inst);
+        }
+    }
+
+    fn record_selection(&mut self, inst: InstId) {
         let mut selection = std::mem::take(&mut self.memory.insts[inst].selection);
-        for tested in evidence
+        let record = &self.memory.insts[inst];
+        let goal = &self.stack[record.level];
+        for tested in record
+            .evidence
             .iter()
             .filter(|e| e.element.fields[ATTR] == known::OPERATOR && e.id() == goal.id)
         {
@@ -191,37 +228,25 @@ impl Agent {
                 );
             }
         }
-        (self.memory.insts[inst].evidence, self.memory.insts[inst].selection) =
-            (evidence, selection);
+        self.memory.insts[inst].selection = selection;
     }
 
+    /// `None` if the action is skipped.
     #[inline]
-    fn make(&mut self, make: &Make, firing: &mut Firing) -> Option<Pref> {
-        let subject = self.term(make.id, self.memory.insts[firing.inst].level, firing);
-        let Some(id) = subject.id() else {
-            let complaint = format!(
-                "an action adds to {}, which is not an identifier",
-                self.symbols.plain(subject)
-            );
-            return self.complain(firing, &complaint);
-        };
+    fn make(&mut self, make: &Make, action: u32, firing: &mut Firing) -> Option<()> {
+        let subject = self.term(make.id, firing.level, firing);
+        let Some(id) = subject.id() else { return self.not_an_identifier(subject, firing) };
         let level = self.memory.levels.level(id);
         let attr = self.evaluate(&make.attr, level, firing)?;
         let value = self.evaluate(&make.value, level, firing)?;
-        let mut pref = Pref {
-            fields: [subject, attr, value],
-            kind: make.preference,
-            inst: firing.inst,
-            ..Pref::default()
-        };
-        if let Some(referent) = &make.referent {
-            pref.referent = self.evaluate(referent, level, firing)?;
-            if pref.kind == Preference::Equivalent && self.symbols.as_float(pref.referent).is_some()
-            {
-                pref.kind = Preference::Numeric;
+        let (mut kind, mut referent) = (make.preference, Value::NONE);
+        if let Some(expr) = &make.referent {
+            referent = self.evaluate(expr, level, firing)?;
+            if kind == Preference::Equivalent && self.symbols.as_float(referent).is_some() {
+                kind = Preference::Numeric;
             }
         }
-        if !matches!(pref.kind, Preference::Acceptable | Preference::Reject) {
+        if !matches!(kind, Preference::Acceptable | Preference::Reject) {
             match self.memory.levels.state_level(id) {
                 0 => {
                     return self.complain(
@@ -229,10 +254,29 @@ impl Agent {
                         "only a state's operator takes preferences other than + and -",
                     );
                 }
-                level => self.stack[level].prohibits |= pref.kind == Preference::Prohibit,
+                level => self.stack[level].prohibits |= kind == Preference::Prohibit,
             }
         }
-        Some(pref)
+        let pref = self.memory.new_pref(Pref {
+            fields: [subject, attr, value],
+            referent,
+            kind,
+            persistent: firing.persistent,
+            inst: firing.inst,
+            action,
+            ..Pref::default()
+        });
+        self.firer.fresh.push(pref);
+        if !self.firer.copies.is_empty() {
+            self.make_copies(self.memory.prefs[pref], firing);
+        }
+        Some(())
+    }
+
+    #[cold]
+    fn not_an_identifier(&mut self, subject: Value, firing: &mut Firing) -> Option<()> {
+        let subject = self.symbols.plain(subject);
+        self.complain(firing, &format!("an action adds to {subject}, which is not an identifier"))
     }
 
     /// The action is skipped.
@@ -264,6 +308,7 @@ impl Agent {
         }
     }
 
+    #[inline(never)]
     fn call(
         &mut self,
         function: crate::functions::Function,

@@ -55,9 +55,13 @@ impl Memory {
             body.each_constant(|value| symbols.mark(value));
         }
         inst.bindings.iter().for_each(|&value| symbols.mark(value));
-        for evidence in &inst.evidence {
-            evidence.element.fields.into_iter().for_each(|value| symbols.mark(value));
-            open.extend(evidence.pref.some());
+        // All that a rule matches is in its bindings, or pinned.
+        if inst.owns_body || inst.rule.id.is_none() {
+            let fields = inst.evidence.iter().flat_map(|evidence| evidence.element.fields);
+            fields.for_each(|value| symbols.mark(value));
+        }
+        for evidence in inst.evidence.iter().filter(|evidence| evidence.pref.is_some()) {
+            open.push(evidence.pref);
         }
         open.extend(&inst.selection);
     }

@@ -176,12 +176,13 @@ impl Memory {
     }
 
     /// Records a preference as its instantiation's. It is not yet in memory.
-    #[inline]
+    #[inline(always)]
     pub fn new_pref(&mut self, pref: Pref) -> PrefId {
+        let id = self.prefs.recycle();
         let inst = &mut self.insts[pref.inst];
-        inst.prefs =
-            self.prefs.insert(Pref { next_of_inst: inst.prefs, level: inst.level, ..pref });
-        inst.prefs
+        let next_of_inst = std::mem::replace(&mut inst.prefs, id);
+        self.prefs[id] = Pref { next_of_inst, level: inst.level, ..pref };
+        id
     }
 
     #[inline]
@@ -216,9 +217,12 @@ impl Memory {
             }
             Some(fact) => fact,
         };
-        self.prefs
-            .link(std::mem::replace(&mut self.facts[fact].prefs, id), id, |pref| &mut pref.of_fact);
-        self.prefs[id].links = [self.link(owner, fields[VALUE]), self.link(owner, referent)];
+        let head = std::mem::replace(&mut self.facts[fact].prefs, id);
+        self.prefs.link(head, id, |pref| &mut pref.of_fact);
+        if head.is_none() {
+            self.facts[fact].link = self.link(owner, fields[VALUE]);
+        }
+        self.prefs[id].link = self.link(owner, referent);
         self.prefs[id].fact = fact;
         self.touch(fact);
     }
@@ -229,8 +233,11 @@ impl Memory {
         let Some(fact) = std::mem::take(&mut self.prefs[pref].fact).some() else { return };
         if let Some(head) = self.prefs.unlink(pref, |pref| &mut pref.of_fact) {
             self.facts[fact].prefs = head;
+            if head.is_none() {
+                self.levels.unlink(self.facts[fact].link);
+            }
         }
-        self.prefs[pref].links.into_iter().for_each(|link| self.levels.unlink(link));
+        self.levels.unlink(self.prefs[pref].link);
         self.touch(fact);
     }
 

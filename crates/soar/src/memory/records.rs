@@ -60,6 +60,8 @@ pub struct Fact {
     /// It is about the operator of a state, so its element is the acceptable preference.
     pub is_proposal: bool,
     pub dirty: bool,
+    /// To the value, while it has preferences.
+    pub link: LinkId,
     pub of_id: Links<FactId>,
     pub in_index: Links<FactId>,
 }
@@ -84,7 +86,8 @@ pub struct Pref {
     /// None unless it is in memory.
     pub fact: FactId,
     pub of_fact: Links<PrefId>,
-    pub links: [LinkId; 2],
+    /// To the referent.
+    pub link: LinkId,
 }
 
 impl Pref {

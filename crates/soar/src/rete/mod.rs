@@ -120,6 +120,11 @@ impl Rete {
         self.network.count_out(heading);
     }
 
+    /// What the partial matches take.
+    pub fn bytes(&self) -> usize {
+        self.tokens.bytes()
+    }
+
     /// Fails if matching has gone beyond a limit.
     pub fn check(&self, budget: &Budget) -> Result<(), Overrun> {
         self.tokens.check(budget)

@@ -53,7 +53,9 @@ pub struct Rule {
     pub name: Arc<str>,
     pub flags: Flags,
     pub body: Arc<Body>,
+    /// Those of the variables that firing needs come first.
     pub binders: Vec<Binder>,
+    pub needed: usize,
     /// The identifiers that actions augment, each once; `None` stands for the new ones.
     pub targets: Vec<Option<Binder>>,
     /// The identifiers that actions propose an operator for.
@@ -91,12 +93,21 @@ impl Rule {
             make.preference == Preference::Acceptable
                 && make.attr == Expr::Term(Term::Const(known::OPERATOR))
         });
+        let mut needs = vec![flags.kind == Kind::Template; body.vars.len()];
+        for action in &body.actions {
+            action.each_term(&mut |term| {
+                term.var().into_iter().for_each(|var| needs[var.index()] = true)
+            });
+        }
+        let mut binders: Vec<Binder> = found.iter().flatten().copied().collect();
+        binders.sort_by_key(|binder| !needs[binder.var.index()]);
         Self {
             name: name.into(),
             flags,
             targets,
             proposes: proposals.filter_map(|make| binder(make.id)).collect(),
-            binders: found.iter().flatten().copied().collect(),
+            needed: binders.partition_point(|binder| needs[binder.var.index()]),
+            binders,
             negates: body.conditions.iter().any(|c| !matches!(c, Condition::Present(_))),
             body: Arc::new(body),
             ..Self::default()

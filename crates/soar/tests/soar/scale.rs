@@ -1,5 +1,8 @@
 //! Costs that must not grow, measured in counts.
 
+use polya_base::{Budget, Limit};
+use polya_soar::{Overrun, Stop};
+
 use crate::{load, run};
 
 const COUNTER: &str = "
@@ -43,4 +46,48 @@ fn memory_stays_flat_without_learning() {
         assert!(agent.stats().records < 10_000, "{:?}", agent.stats());
     }
     assert!(crate::ask(&mut agent, "print s1").contains("^label label-19999"));
+}
+
+#[test]
+fn rules_on_attributes_that_have_gone_cost_nothing() {
+    let effort = |idle: usize| {
+        let rules = (0..idle)
+            .map(|n| format!("sp {{idle*{n} (state <s> ^attribute-{n} never) --> (halt)}}\n"));
+        let made: String = (0..idle).map(|n| format!("^attribute-{n} once ")).collect();
+        let once = format!("sp {{once (state <s> ^superstate nil -^count) --> (<s> {made})}}\n");
+        let mut agent = load(&(rules.collect::<String>() + &once + COUNTER));
+        run(&mut agent, 1000);
+        let before = agent.stats().match_effort;
+        run(&mut agent, 200);
+        agent.stats().match_effort - before
+    };
+    assert!(effort(300) <= effort(1) * 11 / 10);
+}
+
+/// Runs `rule` in 8 MB, after one wave has made 2,000 values of `^a` and the next as many of `^b`.
+fn explode(rule: &str) -> polya_soar::Stats {
+    let values: String = (0..2000).map(|n| format!("{n} ")).collect();
+    let mut agent = load(&format!(
+        "sp {{first (state <s> ^superstate nil) --> (<s> ^ready yes ^a {values})}}
+         sp {{second (state <s> ^ready yes) --> (<s> ^b {values})}}
+         {rule}"
+    ));
+    agent.set_budget(Budget::default().with_memory(8 << 20));
+    assert_eq!(run(&mut agent, 1).0, Stop::Overrun(Overrun::Budget(Limit::Memory)));
+    agent.stats()
+}
+
+#[test]
+fn a_match_that_explodes_stops_from_either_side() {
+    for conditions in ["^a <x> ^b <y>", "^a <x> ^a <y>"] {
+        let stats = explode(&format!("sp {{pairs (state <s> {conditions}) --> (halt)}}"));
+        assert!(stats.match_effort < 500_000, "{conditions}: {stats:?}");
+    }
+}
+
+#[test]
+fn a_wave_that_explodes_stops_before_its_end() {
+    let actions: String = (0..100).map(|n| format!("^copy-{n} <x> ")).collect();
+    let stats = explode(&format!("sp {{copies (state <s> ^a <x>) --> (<s> {actions})}}"));
+    assert!(stats.firings < 1500, "{stats:?}");
 }

@@ -140,10 +140,14 @@ impl Tokens {
         self.check(budget)
     }
 
+    pub fn bytes(&self) -> usize {
+        self.len() * (size_of::<Token>() + 2 * size_of::<Bucket>())
+    }
+
     #[cold]
     pub fn check(&self, budget: &Budget) -> Result<(), Overrun> {
         budget.check()?;
-        budget.afford(self.len() * (size_of::<Token>() + 2 * size_of::<Bucket>()))?;
+        budget.afford(self.bytes())?;
         if self.len() > limits::PARTIAL_MATCHES { Err(Overrun::Matches) } else { Ok(()) }
     }
 
