@@ -327,6 +327,9 @@ impl Agent {
     pub(crate) fn collect_if_due(&mut self) {
         if self.records() >= self.collect_at {
             self.collect();
+            if self.summarise_history() {
+                self.collect();
+            }
         }
     }
 

@@ -39,6 +39,8 @@ pub struct Trace<'a> {
     /// Tests beyond equality, each with its firing and its subject.
     pub constraints: Vec<(&'a Inst, Term, &'a Test)>,
     pub caveats: Caveats,
+    /// Every negation, local or not.
+    met: Vec<(&'a Inst, &'a Condition)>,
     /// The first ground for each timetag.
     firsts: FxHashMap<u64, usize>,
     open: Vec<InstId>,
@@ -78,6 +80,7 @@ impl<'a> Trace<'a> {
             negations,
             constraints,
             caveats,
+            met: Vec::new(),
             firsts,
             open,
         }
@@ -93,10 +96,25 @@ impl<'a> Trace<'a> {
                 self.join(Some(child), Some(parent));
             }
         }
+        self.trace_open();
+        self.keep_connected_negations();
+    }
+
+    /// Finds all the grounds and negations behind one firing.
+    pub fn gather(&mut self, inst: InstId) {
+        self.open.push(inst);
+        self.trace_open();
+    }
+
+    fn trace_open(&mut self) {
         while let Some(inst) = self.open.pop() {
             self.trace(inst);
         }
-        self.keep_connected_negations();
+    }
+
+    /// After [`gather`](Self::gather): the negations, with the values of their firings filled in.
+    pub fn ground_negations(&self) -> impl Iterator<Item = Condition> {
+        self.met.iter().map(|(inst, condition)| fill_in(condition, &inst.bindings))
     }
 
     #[inline]
@@ -176,13 +194,8 @@ impl<'a> Trace<'a> {
                 self.follow(evidence, identities);
             }
         }
-        for condition in body.conditions.iter().filter(|condition| condition.positive().is_none()) {
-            self.negations.push(Negation {
-                inst,
-                condition,
-                ground: fill_in(condition, &inst.bindings),
-            });
-        }
+        let negations = body.conditions.iter().filter(|condition| condition.positive().is_none());
+        self.met.extend(negations.map(|condition| (inst, condition)));
     }
 
     /// Explains a local element by what made it.
@@ -315,15 +328,24 @@ impl<'a> Trace<'a> {
 
     /// A negation about anything that the grounds do not mention is local: no rule can test it.
     fn keep_connected_negations(&mut self) {
-        if self.negations.is_empty() {
+        if self.met.is_empty() {
             return;
         }
-        let fields = self.grounds.iter().map(|ground| ground.evidence.element.fields);
-        let known: FxHashSet<Value> =
-            fields.flat_map(|fields| [fields[ID], fields[VALUE]]).collect();
-        let count = self.negations.len();
-        self.negations.retain(|negation| is_connected(&negation.ground, &known, &mut Vec::new()));
-        self.caveats.local_negation |= self.negations.len() < count;
+        let mut known =
+            FxHashSet::with_capacity_and_hasher(2 * self.grounds.len(), Default::default());
+        for ground in &self.grounds {
+            known.extend([ID, VALUE].map(|field| ground.evidence.element.fields[field]));
+        }
+        let mut reached = Vec::new();
+        for &(inst, condition) in &self.met {
+            reached.clear();
+            if is_connected(condition, &inst.bindings, &known, &mut reached) {
+                let ground = fill_in(condition, &inst.bindings);
+                self.negations.push(Negation { inst, condition, ground });
+            } else {
+                self.caveats.local_negation = true;
+            }
+        }
         let mut seen = FxHashSet::default();
         let firsts: Vec<bool> =
             self.negations.iter().map(|negation| seen.insert(&negation.ground)).collect();
@@ -333,21 +355,25 @@ impl<'a> Trace<'a> {
 }
 
 /// `reached` holds what the enclosing conjunctive negations lead to.
-fn is_connected(condition: &Condition, known: &FxHashSet<Value>, reached: &mut Vec<Term>) -> bool {
+fn is_connected(
+    condition: &Condition,
+    bindings: &[Value],
+    known: &FxHashSet<Value>,
+    reached: &mut Vec<Term>,
+) -> bool {
     match condition {
         Condition::Present(pattern) | Condition::Absent(pattern) => {
-            let id = pattern.terms[ID];
+            let [id, value] = [ID, VALUE].map(|field| filled(pattern.terms[field], bindings));
             let connected =
                 reached.contains(&id) || matches!(id, Term::Const(id) if known.contains(&id));
-            reached
-                .extend(condition.positive().filter(|_| connected).map(|_| pattern.terms[VALUE]));
+            reached.extend(condition.positive().filter(|_| connected).map(|_| value));
             connected
         }
         Condition::NotAll(inner) => {
             let mut left: Vec<&Condition> = inner.iter().collect();
             loop {
                 let before = left.len();
-                left.retain(|inner| !is_connected(inner, known, reached));
+                left.retain(|inner| !is_connected(inner, bindings, known, reached));
                 if left.len() == before || left.is_empty() {
                     return left.is_empty();
                 }
@@ -356,19 +382,23 @@ fn is_connected(condition: &Condition, known: &FxHashSet<Value>, reached: &mut V
     }
 }
 
+/// The value of `term`, if it has one.
+fn filled(term: Term, bindings: &[Value]) -> Term {
+    let value = term.var().and_then(|var| bindings.get(var.index()));
+    value.filter(|&&value| value != Value::NONE).map_or(term, |&value| Term::Const(value))
+}
+
 /// A negation with its bound variables replaced by their values, and its own numbered from 0.
 fn fill_in(condition: &Condition, bindings: &[Value]) -> Condition {
     let mut own = Vec::new();
-    condition.map(&mut |term| {
-        let Some(var) = term.var() else { return term };
-        match bindings.get(var.index()) {
-            Some(&value) if value != Value::NONE => Term::Const(value),
-            _ => Term::Var(Var::new(own.iter().position(|&other| other == var).unwrap_or_else(
-                || {
-                    own.push(var);
-                    own.len() - 1
-                },
-            ))),
+    condition.map(&mut |term| match filled(term, bindings) {
+        Term::Var(var) => {
+            let place = own.iter().position(|&other| other == var).unwrap_or_else(|| {
+                own.push(var);
+                own.len() - 1
+            });
+            Term::Var(Var::new(place))
         }
+        value => value,
     })
 }

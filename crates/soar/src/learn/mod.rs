@@ -7,24 +7,27 @@
 
 mod backtrace;
 mod generalise;
+mod history;
 mod identities;
 mod repair;
 mod results;
 mod template;
 
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::agenda::Expected;
 use crate::agent::Agent;
+use crate::arena::Lists;
 use crate::decide::Impasse;
 use crate::host::Host;
 use crate::limits;
-use crate::memory::{Caveats, InstId, Pref, PrefId};
+use crate::memory::{Caveats, InstId, Memory, Pref, PrefId};
 use crate::observe::Outcome;
 use crate::rule::{
-    ATTR, Condition, Flags, ID, Kind, Preference, Rule, RuleId, Rules, VALUE, normalise,
+    ATTR, Condition, Flags, ID, Kind, Preference, Rule, RuleId, Rules, VALUE, mix, normalise,
 };
 use crate::settings::Learn;
 use crate::stop::Stop;
@@ -343,10 +346,33 @@ impl Agent {
         (self.inbox.expected.take().is_none() && possible, Some(rule))
     }
 
+    /// Whether each of its results is already supported by a justification with the same conditions.
+    /// Otherwise a result that every substate returns would gain a support from each.
+    fn repeats_a_justification(&self, inst: InstId) -> bool {
+        let Memory { insts, prefs, .. } = &self.memory;
+        prefs.list(insts[inst].prefs, |pref| pref.next_of_inst).all(|new| {
+            let new = &prefs[new];
+            let olds = self.memory.prefs_of(self.memory.fact(new.fields).unwrap_or_default());
+            olds.map(|old| (&prefs[old], &insts[prefs[old].inst])).any(|(old, support)| {
+                (old.kind, old.referent, old.level) == (new.kind, new.referent, new.level)
+                    && !(old.persistent || support.retracting || support.watch.is_none())
+                    && support.signature == insts[inst].signature
+            })
+        })
+    }
+
     /// Returns whether the justification holds, in which case the matcher watches over it.
     fn justify(&mut self, inst: InstId, negations: &[Condition]) -> bool {
         if !self.rests_on_memory(inst) {
             return false;
+        }
+        let record = &mut self.memory.insts[inst];
+        if !record.persistent {
+            let timetags = record.evidence.iter().map(|evidence| mix(evidence.element.timetag, 0));
+            record.signature = timetags.fold(FxBuildHasher.hash_one(negations), u64::wrapping_add);
+            if self.repeats_a_justification(inst) {
+                return false;
+            }
         }
         let wmes = self.memory.insts[inst].evidence.iter().map(|evidence| evidence.wme);
         let watch = self.rete.watch(inst, wmes, negations);

@@ -181,6 +181,7 @@ impl Memory {
         let id = self.prefs.recycle();
         let inst = &mut self.insts[pref.inst];
         let next_of_inst = std::mem::replace(&mut inst.prefs, id);
+        inst.persistent = pref.persistent;
         self.prefs[id] = Pref { next_of_inst, level: inst.level, ..pref };
         id
     }

@@ -144,6 +144,8 @@ pub struct Inst {
     /// Not yet retracted.
     pub holds: bool,
     pub retracting: bool,
+    /// Its preferences have o-support.
+    pub persistent: bool,
     /// While it is retracting: the fingerprint of the match that would revive it, or 0.
     pub fingerprint: u64,
     pub marked: bool,
@@ -151,6 +153,8 @@ pub struct Inst {
     /// Its body is its own, and so its constants are not pinned.
     pub owns_body: bool,
     pub watch: Option<Watch>,
+    /// For a justification with a watch: a hash of its elements and negations.
+    pub signature: u64,
     pub body: Option<Arc<Body>>,
     pub bindings: Vec<Value>,
     /// One for each positive condition.

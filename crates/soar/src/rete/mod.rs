@@ -223,19 +223,6 @@ impl Rete {
         self.tokens.elements(found.token, into);
     }
 
-    /// The elements that `inst`, a firing of the rule at `node`, matched; none if it no longer does.
-    #[allow(dead_code)]
-    pub fn elements_of_firing(&self, node: NodeId, inst: InstId) -> Vec<WmeId> {
-        let Task::Match(_, size) = self.network.nodes[node].step.task else { return Vec::new() };
-        let mut tokens = self.tokens.at(&self.network, node).into_iter();
-        let Some(token) = tokens.find(|&token| self.tokens.role(token) == Role::Fired(inst)) else {
-            return Vec::new();
-        };
-        let mut wmes = vec![WmeId::default(); usize::from(size)];
-        self.tokens.elements(token, &mut wmes);
-        wmes
-    }
-
     /// A hash of the rule and the elements of a match.
     pub fn fingerprint(&self, found: Match) -> u64 {
         self.tokens.fingerprint(found.token)

@@ -91,3 +91,38 @@ fn a_wave_that_explodes_stops_before_its_end() {
     let stats = explode(&format!("sp {{copies (state <s> ^a <x>) --> (<s> {actions})}}"));
     assert!(stats.firings < 1500, "{stats:?}");
 }
+
+#[test]
+fn a_result_that_every_substate_returns_has_one_support() {
+    let note = "sp {note (state <s> ^superstate <ss>) (<ss> ^superstate nil) --> (<ss> ^seen yes)}";
+    let mut agent = load(&format!("{COUNTER}{note}"));
+    run(&mut agent, 20_000);
+    assert!(agent.stats().records < 10_000, "{:?}", agent.stats());
+    assert!(crate::ask(&mut agent, "print s1").contains("^seen yes"));
+}
+
+/// Only the first of 9,000 steps tests `^seed` and `-^veto`, yet the result must rest on both.
+#[test]
+fn a_long_history_is_summarised_without_losing_its_grounds() {
+    let rules = "
+        sp {seed (state <s> ^superstate nil -^cut seed) --> (<s> ^seed 0)}
+        sp {start (state <s> ^superstate.superstate nil -^count) --> (<s> ^operator.name start)}
+        sp {apply*start (state <s> ^operator.name start ^superstate <ss>) (<ss> ^seed <n> -^cut veto)
+            --> (<s> ^count <n>)}
+        sp {step (state <s> ^count < 9000) --> (<s> ^operator.name step)}
+        sp {apply*step (state <s> ^operator.name step ^count <n>) --> (<s> ^count <n> - (+ <n> 1))}
+        sp {return (state <s> ^count 9000 ^superstate <ss>) --> (<ss> ^answer 42)}
+        sp {leave (state <s> ^answer 42) --> (<s> ^operator.name stay)}";
+    for (cut, stays) in [("other", true), ("seed", false), ("veto", false)] {
+        let mut agent = load(rules);
+        for _ in 0..9 {
+            run(&mut agent, 1000);
+            assert!(agent.stats().records < 50_000, "{:?}", agent.stats());
+        }
+        run(&mut agent, 5);
+        assert!(crate::ask(&mut agent, "print s1").contains("^answer 42"));
+        crate::ask(&mut agent, &format!("wm add s1 ^cut {cut}"));
+        run(&mut agent, 2);
+        assert_eq!(crate::ask(&mut agent, "print s1").contains("^answer 42"), stays, "{cut}");
+    }
+}

@@ -98,7 +98,7 @@ impl Tokens {
         let mut gate = self.buckets[key].negations;
         while gate.is_some() {
             let Token { key: wanted, node, in_bucket, .. } = self.tokens[gate];
-            self.effort += 1;
+            self.effort += u64::from(wanted == key);
             if wanted == key
                 && let Task::Absent(_, checks) = &network.nodes[node].step.task
                 && (checks.is_empty() || self.passes(checks, gate, wme, symbols))
