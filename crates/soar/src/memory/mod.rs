@@ -53,6 +53,8 @@ pub struct Memory {
     /// How many of the dirty facts have been resolved.
     resolved: usize,
     added: Vec<WmeId>,
+    /// The additions of a flush that a limit cut short.
+    backlog: Vec<WmeId>,
     /// Each with whether the matcher has heard of it.
     removed: Vec<(WmeId, bool)>,
     pub additions: u64,
@@ -393,7 +395,7 @@ impl Memory {
 
     #[inline]
     pub fn is_settled(&self) -> bool {
-        self.dirty.is_empty() && self.added.is_empty() && self.removed.is_empty()
+        self.dirty.len() | self.added.len() | self.removed.len() | self.backlog.len() == 0
     }
 
     /// What the next flush will tell, each with whether it is an addition.
@@ -418,13 +420,19 @@ impl Memory {
             self.wmes.release(wme);
         }
         self.removed.clear();
+        if !self.backlog.is_empty() {
+            self.added.splice(..0, self.backlog.drain(..));
+        }
         let mut since = rete.effort();
         for &wme in &self.added {
             let record = &mut self.wmes[wme];
             if record.life == Life::New {
                 record.life = Life::Matched;
                 rete.add(wme, &record.element, symbols);
-                rete.check_period(&mut since, budget)?;
+                if let Err(overrun) = rete.check_period(&mut since, budget) {
+                    std::mem::swap(&mut self.added, &mut self.backlog);
+                    return Err(overrun);
+                }
             }
         }
         self.added.clear();
