@@ -41,7 +41,7 @@ pub struct Stats {
 }
 
 /// The fewest records between two collections: few enough that they stay in the cache.
-const COLLECTION_PERIOD: usize = 4096;
+const COLLECTION_PERIOD: usize = 1024;
 
 pub struct Agent {
     pub(crate) symbols: Symbols,
@@ -299,7 +299,7 @@ impl Agent {
     }
 
     /// Takes back whatever decision rested on an element that has gone.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn removed(&mut self, wme: WmeId) {
         let Wme { element, dependent, .. } = self.memory.wmes[wme];
         if element.acceptable {
@@ -324,6 +324,7 @@ impl Agent {
     }
 
     /// Collects garbage once the records have doubled.
+    #[inline(always)]
     pub(crate) fn collect_if_due(&mut self) {
         if self.records() >= self.collect_at {
             self.collect();
@@ -333,6 +334,7 @@ impl Agent {
         }
     }
 
+    #[inline(never)]
     pub(crate) fn collect(&mut self) {
         self.commit();
         let mut roots: Vec<PrefId> = self.episodic.results().copied().collect();

@@ -54,6 +54,16 @@ pub struct Links<H> {
     pub next: H,
 }
 
+/// Room for so many items is set aside at once. It costs nothing until it is used, and spares a short
+/// run from copying its storage again and again.
+const RESERVED: usize = 4096;
+
+fn with_dummy<T: Default>() -> Vec<T> {
+    let mut items = Vec::with_capacity(RESERVED);
+    items.push(T::default());
+    items
+}
+
 pub struct Arena<H, T> {
     items: Vec<T>,
     free: Vec<H>,
@@ -61,7 +71,7 @@ pub struct Arena<H, T> {
 
 impl<H, T: Default> Default for Arena<H, T> {
     fn default() -> Self {
-        Self { items: vec![T::default()], free: Vec::new() }
+        Self { items: with_dummy(), free: Vec::with_capacity(RESERVED) }
     }
 }
 
@@ -159,7 +169,7 @@ pub struct Table<H, T>(Vec<T>, PhantomData<H>);
 
 impl<H, T: Default> Default for Table<H, T> {
     fn default() -> Self {
-        Self(vec![T::default()], PhantomData)
+        Self(with_dummy(), PhantomData)
     }
 }
 
@@ -178,8 +188,9 @@ impl<H: Handle, T: Default> Table<H, T> {
         self.0.resize_with(position + 64, T::default);
     }
 
-    pub fn places(&self) -> impl Iterator<Item = (H, &T)> {
-        self.0.iter().enumerate().map(|(position, item)| (H::at(position), item))
+    /// The next place, or none after the last.
+    pub fn after(&self, handle: H) -> H {
+        H::at((handle.position() + 1) % self.0.len())
     }
 }
 
@@ -207,7 +218,7 @@ pub struct Heads<T> {
 
 impl<T: Clone + Default> Default for Heads<T> {
     fn default() -> Self {
-        Self::for_items(128)
+        Self::for_items(512)
     }
 }
 

@@ -128,6 +128,7 @@ impl Agent {
     }
 
     /// One wave, or one phase that has none.
+    #[inline(always)]
     pub(crate) fn step(&mut self, host: &mut dyn Host) {
         match self.cycle.phase {
             Phase::Input => {
@@ -166,6 +167,7 @@ impl Agent {
         Ok(self.budget.afford(held + self.rete.bytes())?)
     }
 
+    #[inline(never)]
     fn check_resources(&mut self) -> Result<(), Overrun> {
         self.budget.report(Progress {
             phase: "running",
@@ -225,6 +227,7 @@ impl Agent {
     }
 
     /// None ends the phase: all is quiet, or a decision had to be taken back.
+    #[inline(always)]
     fn next_wave(&mut self, last: Wave, applying: bool, host: &mut dyn Host) -> Option<Wave> {
         let active = self.first_active(1, applying);
         if active.is_none() && self.stack.orphans.is_empty() {
@@ -261,7 +264,14 @@ impl Agent {
     }
 
     /// Takes back the highest decision, down to `deepest`, that no longer holds. True if all hold.
+    #[inline(always)]
     fn check_decisions(&mut self, deepest: u16) -> bool {
+        let mut goals = self.stack.goals.iter().take(usize::from(deepest));
+        !goals.any(|goal| self.memory.objects[goal.id].unchecked) || self.recheck(deepest)
+    }
+
+    #[inline(never)]
+    fn recheck(&mut self, deepest: u16) -> bool {
         let Some(level) = self.decider.inconsistent(deepest, &self.stack, &mut self.memory) else {
             return true;
         };
@@ -276,7 +286,11 @@ impl Agent {
         let top = next;
         let mut barrier = 0;
         while let Some(level) = next {
-            if self.fire_all(level, wave.persistent, barrier, host) || barrier == 0 {
+            let fires = self.has_matches(level, wave.persistent);
+            if fires {
+                self.fire_all(level, wave.persistent, barrier, host);
+            }
+            if fires || barrier == 0 {
                 barrier = level;
             }
             next = self.first_active(level + 1, applying);
@@ -289,6 +303,7 @@ impl Agent {
         }
     }
 
+    #[inline(never)]
     fn decide(&mut self, host: &mut dyn Host) {
         self.cycle.decisions += 1;
         let impasse = self.decider.decide(

@@ -37,13 +37,15 @@ struct Firing<'a> {
     inst: InstId,
     level: u16,
     persistent: bool,
+    /// An action has added to a higher state.
+    returns: bool,
     bindings: &'a mut [Value],
     host: &'a mut dyn Host,
 }
 
 impl Agent {
     /// Fires the state's matches of one support, except those that would change a state at `barrier`
-    /// or above. Returns whether there were any.
+    /// or above.
     #[inline(never)]
     pub(crate) fn fire_all(
         &mut self,
@@ -51,20 +53,16 @@ impl Agent {
         persistent: bool,
         barrier: u16,
         host: &mut dyn Host,
-    ) -> bool {
-        if !self.has_matches(level, persistent) {
-            return false;
-        }
+    ) {
         let mut batch = std::mem::take(&mut self.firer.batch);
         let mut postponed = Vec::new();
         let mut due = self.firer.firings + LONG_WAVE;
 
         // A chunk that is learned on the way may bring more matches.
-        while self.has_matches(level, persistent) {
-            std::mem::swap(
-                &mut batch,
-                &mut self.stack[level].agenda.matches[usize::from(persistent)],
-            );
+        while let waiting = &mut self.stack[level].agenda.matches[usize::from(persistent)]
+            && !waiting.is_empty()
+        {
+            std::mem::swap(&mut batch, waiting);
             for &found in &batch {
                 if self.firer.firings >= due && !self.goes_on(&mut due) {
                     postponed.push(found);
@@ -80,10 +78,11 @@ impl Agent {
             }
             batch.clear();
         }
-        self.stack[level].agenda.matches[usize::from(persistent)].append(&mut postponed);
+        if !postponed.is_empty() {
+            self.stack[level].agenda.matches[usize::from(persistent)].append(&mut postponed);
+        }
         self.firer.batch = batch;
         self.assert_fresh();
-        true
     }
 
     /// Whether a long wave is still within the limits. If so, it is next `due` a while later.
@@ -138,6 +137,7 @@ impl Agent {
     }
 
     /// The match's elements are in the inbox.
+    #[inline(never)]
     fn fire(&mut self, found: Match, level: u16, persistent: bool, host: &mut dyn Host) {
         self.firer.firings += 1;
         self.rules[found.rule].firings += 1;
@@ -172,6 +172,7 @@ impl Agent {
             inst,
             level,
             persistent,
+            returns: false,
             bindings: &mut bindings,
             host,
         };
@@ -182,6 +183,7 @@ impl Agent {
             }
             self.firer.copies.clear();
         }
+        let returns = firing.returns;
         if level > 1 {
             let record = &mut self.memory.insts[inst];
             match record.bindings.get_mut(..bindings.len()) {
@@ -190,6 +192,8 @@ impl Agent {
                 None => record.bindings.extend_from_slice(&bindings),
             }
             record.body.get_or_insert(body);
+        }
+        if returns {
             // A rule can excise itself through `cmd`.
             let rule = self.rules.exists(source).then_some(found.rule);
             self.learn(rule, inst, first, host);
@@ -208,6 +212,7 @@ impl Agent {
         }
     }
 
+    #[inline(never)]
     fn record_selection(&mut self, inst: InstId) {
         let mut selection = std::mem::take(&mut self.memory.insts[inst].selection);
         let record = &self.memory.insts[inst];
@@ -237,6 +242,7 @@ impl Agent {
         let subject = self.term(make.id, firing.level, firing);
         let Some(id) = subject.id() else { return self.not_an_identifier(subject, firing) };
         let level = self.memory.levels.level(id);
+        firing.returns |= level < firing.level;
         let attr = self.evaluate(&make.attr, level, firing)?;
         let value = self.evaluate(&make.value, level, firing)?;
         let (mut kind, mut referent) = (make.preference, Value::NONE);

@@ -48,6 +48,13 @@ impl Value {
         (self.0 & 3 == 0).then(|| Id::at(self.0 as usize >> 2))
     }
 
+    /// For a value that can only be an identifier, such as the first field of an element.
+    #[inline]
+    pub fn as_id(self) -> Id {
+        debug_assert!(self.is_id());
+        Id::at(self.0 as usize >> 2)
+    }
+
     #[inline]
     pub fn is_id(self) -> bool {
         self.0 & 3 == 0

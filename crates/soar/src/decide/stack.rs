@@ -112,6 +112,7 @@ impl Stack {
         self.goals.get(usize::from(level))?.impasse
     }
 
+    #[inline(never)]
     pub fn push(&mut self, impasse: Option<Impasse>, memory: &mut Memory, symbols: &mut Symbols) {
         let level = self.depth() + 1;
         let id = memory.new_id(b'S', level, symbols);
@@ -163,8 +164,15 @@ impl Stack {
     }
 
     /// Removes the states below `level`.
-    #[inline]
+    #[inline(always)]
     pub fn truncate(&mut self, level: u16, memory: &mut Memory) {
+        if self.depth() > level {
+            self.pop_to(level, memory);
+        }
+    }
+
+    #[inline(never)]
+    fn pop_to(&mut self, level: u16, memory: &mut Memory) {
         while self.depth() > level
             && let Some(mut goal) = self.goals.pop()
         {
@@ -191,6 +199,7 @@ impl Stack {
 
 impl Goal {
     /// Makes the state list the operators that its impasse is about.
+    #[inline(never)]
     pub fn set_items(
         &mut self,
         candidates: &[Candidate],

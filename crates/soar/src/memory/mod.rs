@@ -159,12 +159,7 @@ impl Memory {
     pub fn evidence(&self, wme: WmeId) -> Evidence {
         let Wme { element, pref, .. } = self.wmes[wme];
         let pref = if self.prefs[pref].level > 1 { pref } else { PrefId::default() };
-        Evidence {
-            element,
-            wme,
-            level: self.levels.level(element.fields[ID].id().unwrap_or_default()),
-            pref,
-        }
+        Evidence { element, wme, level: self.levels.level(element.fields[ID].as_id()), pref }
     }
 
     /// A blank instantiation that holds.
@@ -271,7 +266,7 @@ impl Memory {
         pref: PrefId,
         fact: FactId,
     ) -> WmeId {
-        let id = fields[ID].id().unwrap_or_default();
+        let id = fields[ID].as_id();
         self.additions += 1;
         let element = Element {
             fields,
@@ -313,7 +308,7 @@ impl Memory {
             self.facts[fact].wme = WmeId::default();
             self.levels.unlink(link);
             if let Some(head) = self.wmes.unlink(wme, |wme| &mut wme.of_id) {
-                self.objects[element.fields[ID].id().unwrap_or_default()].wmes = head;
+                self.objects[element.fields[ID].as_id()].wmes = head;
             }
         }
     }
@@ -348,7 +343,7 @@ impl Memory {
         let fact = &mut self.facts[id];
         (fact.kinds, fact.dirty) = (kinds, false);
         let Fact { fields, wme, is_proposal, prefs, .. } = *fact;
-        let owner = fields[ID].id().unwrap_or_default();
+        let owner = fields[ID].as_id();
         if is_proposal {
             (self.objects[owner].undecided, self.objects[owner].unchecked) = (true, true);
         }

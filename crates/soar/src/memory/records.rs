@@ -92,7 +92,7 @@ pub struct Pref {
 
 impl Pref {
     pub fn id(&self) -> Id {
-        self.fields[ID].id().unwrap_or_default()
+        self.fields[ID].as_id()
     }
 }
 
@@ -109,7 +109,7 @@ pub struct Evidence {
 
 impl Evidence {
     pub fn id(&self) -> Id {
-        self.element.fields[ID].id().unwrap_or_default()
+        self.element.fields[ID].as_id()
     }
 }
 

@@ -37,6 +37,7 @@ pub struct Branch {
 }
 
 #[derive(Clone, Copy)]
+#[repr(u8)]
 pub enum Filter {
     None,
     /// The value must be the same as that field of the token so many levels up, or must differ.

@@ -22,7 +22,7 @@ impl Tokens {
         let entry = self.entries.reach(wme);
         (entry.fields, entry.key, entry.timetag) = (element.fields, key, element.timetag);
         entry.depth = 2 * element.level + Depth::from(selects);
-        let head = std::mem::replace(self.objects.reach(id.id().unwrap_or_default()), wme);
+        let head = std::mem::replace(self.objects.reach(id.as_id()), wme);
         self.entries.link(head, wme, |entry| &mut entry.of_id);
         self.file(wme, key);
         self.announce(network, key, wme, symbols);
@@ -45,7 +45,7 @@ impl Tokens {
             self.buckets[key].elements = head;
         }
         if let Some(head) = self.entries.unlink(wme, |entry| &mut entry.of_id) {
-            self.objects[id.id().unwrap_or_default()] = head;
+            self.objects[id.as_id()] = head;
         }
         self.count_blocker(network, key, wme, false, symbols);
         if self.wild {

@@ -180,6 +180,7 @@ impl Tokens {
         }
     }
 
+    #[inline(never)]
     pub fn fingerprint(&self, token: TokenId) -> u64 {
         let start = self.tokens[token].node.position() as u64;
         let path = self.tokens.list(token, |token| token.parent);
@@ -188,7 +189,8 @@ impl Tokens {
 
     #[inline(always)]
     fn ancestor(&self, mut token: TokenId, mut up: u16) -> TokenId {
-        while up != 0 {
+        // The second test only keeps the compiler from unrolling a loop that is nearly always short.
+        while up != 0 && token.is_some() {
             (token, up) = (self.tokens[token].parent, up - 1);
         }
         token

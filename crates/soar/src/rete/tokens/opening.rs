@@ -129,37 +129,38 @@ impl Tokens {
         first: WmeId,
         mut visit: impl FnMut(&mut Self, WmeId),
     ) {
-        if scope != Scope::Attribute {
-            return self.each_of_many(scope, key, visit);
-        }
-        let mut wme = first;
+        let narrow = scope == Scope::Attribute;
+        let mut wme = if narrow { first } else { self.first_of_many(scope, key) };
         while wme.is_some() {
-            if self.entries[wme].key == key {
+            let entry = &self.entries[wme];
+            let (fits, next) = match narrow {
+                true => (entry.key == key, entry.in_bucket.next),
+                false => self.among_many(scope, key, wme),
+            };
+            if fits {
                 visit(self, wme);
             }
-            wme = self.entries[wme].in_bucket.next;
+            wme = next;
         }
     }
 
-    #[inline(never)]
-    fn each_of_many(&mut self, scope: Scope, key: u64, mut visit: impl FnMut(&mut Self, WmeId)) {
-        let [id, attr] = Value::unpair(key);
-        let fits = |key| (Value::unpair(key)[1] == PROPOSED) == (attr == PROPOSED);
+    fn first_of_many(&mut self, scope: Scope, key: u64) -> WmeId {
         self.wild = true;
-        if scope == Scope::Object {
-            let mut wme = id.id().map_or(WmeId::default(), |id| *self.objects.reach(id));
-            while wme.is_some() {
-                if fits(self.entries[wme].key) {
-                    visit(self, wme);
-                }
-                wme = self.entries[wme].of_id.next;
-            }
-        } else {
-            self.unconnected = true;
-            let found = self.entries.places().filter(|(_, e)| e.timetag != 0 && fits(e.key));
-            let found: Vec<WmeId> = found.map(|(wme, _)| wme).collect();
-            found.into_iter().for_each(|wme| visit(self, wme));
+        self.unconnected |= scope == Scope::Memory;
+        match Value::unpair(key)[0].id() {
+            _ if scope == Scope::Memory => self.entries.after(WmeId::default()),
+            Some(id) => *self.objects.reach(id),
+            None => WmeId::default(),
         }
+    }
+
+    /// Whether a token that waits for any attribute takes `wme`; and the element to try next.
+    #[inline(never)]
+    fn among_many(&self, scope: Scope, key: u64, wme: WmeId) -> (bool, WmeId) {
+        let entry = &self.entries[wme];
+        let proposed = |key| Value::unpair(key)[1] == PROPOSED;
+        let next = if scope == Scope::Object { entry.of_id.next } else { self.entries.after(wme) };
+        (entry.timetag != 0 && proposed(entry.key) == proposed(key), next)
     }
 
     /// Takes the tokens of `parent` down a branch that is new, or was unlinked.
