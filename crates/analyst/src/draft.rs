@@ -96,6 +96,11 @@ impl Compiler<'_> {
         let (mut models, mut diagnostics) = (Vec::new(), document.syntax().to_vec());
         for name in document.problems().into_iter().chain(document.tests()) {
             let checked = document.model(name, &[], self.budget)?;
+            if checked.model.as_ref().is_some_and(Model::is_world) {
+                let fault = "Write only states, operators, rules and a goal: a plan cannot count \
+                    on chance, events, sensors, rewards, durations, desires or agents.";
+                return Err(Refusal::Faults(fault.into()));
+            }
             models.extend(checked.model);
             diagnostics.extend(checked.diagnostics);
         }

@@ -143,8 +143,9 @@ impl Model {
         let event = self.world.events.first().map(|event| {
             (format!("`{}` is an event that no plan controls", event.name), event.span)
         });
-        let start = self.choices.iter().find(|choice| choice.weights.is_some()).map(|choice| {
-            let signature = self.entry(choice.slots[0]).0;
+        let weighted = self.choices.iter().filter(|choice| choice.weights.is_some());
+        let start = weighted.flat_map(|choice| &choice.slots).next().map(|&slot| {
+            let signature = self.entry(slot).0;
             (format!("the first value of `{}` is left to chance", signature.name), signature.span)
         });
         chance.or(event).or(start)

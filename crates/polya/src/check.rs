@@ -4,9 +4,10 @@ mod against;
 mod evidence;
 
 use polya_audit::{Finding, Verdict, explore, run_expects};
-use polya_base::{Limit, count};
-use polya_model::{Expect, Model};
+use polya_base::{Budget, Limit, count};
+use polya_model::{Expect, Model, Stop};
 use polya_notation::Checked;
+use polya_world::World;
 
 use crate::load::Loaded;
 use crate::report::Halt;
@@ -61,7 +62,7 @@ pub fn check(input: &Input, options: &Options) -> Report {
             }
         }
         let mut flat = Vec::new();
-        for model in &models {
+        for model in models.iter().filter(|model| !model.is_world()) {
             match hierarchy::flatten(&loaded, model, budget) {
                 Ok(model) => flat.push(model),
                 Err(verdict) => _ = note(report, verdict),
@@ -71,7 +72,8 @@ pub fn check(input: &Input, options: &Options) -> Report {
             note(report, Verdict::Unknown(limit));
         }
         // This comes last, as one endless space would use up the time.
-        for model in &flat {
+        for model in flat.iter().chain(models.iter().filter(|model| model.is_world())) {
+            let explore = if model.is_world() { explore_world } else { explore };
             let (verdict, expanded) = explore(model, budget);
             note(report, verdict);
             report.expanded += expanded;
@@ -112,6 +114,20 @@ pub fn check(input: &Input, options: &Options) -> Report {
         };
         Ok(())
     })
+}
+
+/// Looks for an error under every move and luck, and says how many states it met.
+fn explore_world(model: &Model, budget: &Budget) -> (Verdict, u64) {
+    let (result, states) = match World::new(model, budget) {
+        Ok(world) => world.check(budget),
+        Err(stop) => (Err(stop), 0),
+    };
+    let verdict = match result {
+        Ok(()) => Verdict::Passed,
+        Err(Stop::Fault(fault)) => Verdict::Error(fault.0),
+        Err(Stop::Limit(limit)) => Verdict::Unknown(limit),
+    };
+    (verdict, states as u64)
 }
 
 struct Models {

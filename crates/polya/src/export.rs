@@ -31,6 +31,13 @@ pub fn export(input: &Input, to: Language, folder: &Path, options: &Options) -> 
         }
         let loaded = Loaded::new(input, options, report)?;
         let model = loaded.model(options, report)?;
+        if to != Language::Space && model.is_world() {
+            return Err(Halt::error(format!(
+                "`{}` is a world, and PDDL and Soar rules would lose its chance, events, sensors, \
+                 time, desires or agents. Only --to space keeps them.",
+                model.problem
+            )));
+        }
         let (texts, remark) = match to {
             Language::Pddl => pddl(&model, &loaded, report)?,
             Language::Soar => {

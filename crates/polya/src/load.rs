@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use polya_base::{Budget, FileId, Sources, join_and};
+use polya_base::{Budget, Diagnostic, FileId, Sources, join_and};
 use polya_library::Library;
 use polya_model::Model;
 use polya_notation::{Document, Setting, Used, read_data, read_setting};
@@ -157,6 +157,23 @@ impl Loaded {
             self.document.model(self.choose(options, report)?, &self.settings, &self.budget)?;
         report.diagnose(&self.sources, &checked.diagnostics);
         checked.model.ok_or_else(|| report.halt_on_errors())
+    }
+
+    /// Refuses a world in which a list of steps would promise more than it can keep.
+    pub fn require_plans(&self, model: &Model, report: &mut Report) -> Result<(), Halt> {
+        const HELP: &str = "run an agent in it with `polya act`, or judge one with `polya assess`";
+        if let Some((reason, span)) = model.uncertainty() {
+            let message = format!("no fixed plan can be relied on in this world, as {reason}");
+            report.diagnose(&self.sources, [&Diagnostic::error(span, message).help(HELP)]);
+            return Err(report.halt_on_errors());
+        }
+        if model.is_world() && model.goals.is_empty() {
+            let name = &model.problem;
+            return Err(Halt::error(format!(
+                "`{name}` has no `goal` to plan for. Add one, or {HELP}."
+            )));
+        }
+        Ok(())
     }
 }
 

@@ -18,6 +18,7 @@ pub fn solve(input: &Input, options: &Options) -> Report {
         report.notes.seeks = Some(if options.any { Seeks::Any } else { Seeks::Cheapest });
         let loaded = Loaded::new(input, options, report)?;
         let model = loaded.model(options, report)?;
+        loaded.require_plans(&model, report)?;
         let spaces = if loaded.is_pddl() { &[] } else { std::slice::from_ref(&model) };
         let (options, budget) = &options.for_search(spaces, &loaded.budget);
         // If the file cannot be written, the last write says so.

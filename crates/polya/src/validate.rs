@@ -18,6 +18,7 @@ pub fn validate(input: &Input, plan: &Input, options: &Options) -> Report {
         let text = if is_json { steps_of_json(&text, plan)? } else { text };
         let mut loaded = Loaded::new(input, options, report)?;
         let model = loaded.model(options, report)?;
+        loaded.require_plans(&model, report)?;
         let file = loaded.sources.add(plan.name(), &text);
         let sources = &loaded.sources;
         let lines = if loaded.is_pddl() {

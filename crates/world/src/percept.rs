@@ -95,6 +95,7 @@ impl World {
             if let Some(slot) = reading.slot.filter(|_| is_new)
                 && let Some(value) = self.value(reading, &words)
                 && beliefs[slot] != value
+                && self.model.slots[slot].contains(&self.model, &value)
             {
                 beliefs[slot] = value;
                 changed.push(slot);

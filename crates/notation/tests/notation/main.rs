@@ -12,3 +12,4 @@ mod rules;
 mod support;
 mod tables;
 mod units;
+mod worlds;

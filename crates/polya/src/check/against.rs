@@ -21,6 +21,14 @@ pub fn compare_files(
         names => names,
     };
     let pairs = pair([&first, &second], &names, report)?;
+    for [first, second] in &pairs {
+        loaded.require_plans(first, report)?;
+        other.require_plans(second, report)?;
+    }
+    if pairs.iter().flatten().any(|model| model.is_world()) {
+        let scope = "Sensors, rewards, durations, desires, tasks and agents were not compared.";
+        report.evidence.push(scope.into());
+    }
     let both: Vec<Model> = pairs.iter().flatten().map(|&model| model.clone()).collect();
     let (options, budget) = &options.for_search(&both, &loaded.budget);
     if both.iter().any(Model::is_hierarchical) {

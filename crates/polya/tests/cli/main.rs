@@ -15,6 +15,7 @@ mod script;
 mod soar;
 mod solve;
 mod validate;
+mod worlds;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};

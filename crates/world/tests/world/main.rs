@@ -31,7 +31,7 @@ fn compile(model: &Model) -> World {
     World::new(model, &Budget::default()).unwrap()
 }
 
-/// Bare declarations, as a problem that wants nothing in particular.
+/// Bare declarations. The reward makes a world of any.
 fn world(declarations: &str) -> World {
     compile(&models(&format!("problem p {{\n{declarations}\nreward 0\n}}"))[0])
 }

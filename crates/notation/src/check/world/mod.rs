@@ -272,19 +272,18 @@ impl<'a> Checker<'a> {
         self.parts().any(|(_, part)| matches!(part, Part::Broken(lost) if lost.text == name))
     }
 
-    /// Whether something other than a goal says what an agent is for. Refuses `expect` where
-    /// there are no plans for it to speak of.
+    /// A world can be run, and asked about, without a goal. Refuses `expect` where there are no
+    /// plans for it to speak of.
     pub(super) fn needs_no_goal(&mut self) -> bool {
-        let purpose =
-            |part: &Part| matches!(part, Part::Task(..) | Part::Desire(_) | Part::Reward(_));
-        let has_purpose = self.parts().any(|(_, part)| purpose(part));
+        let is_clock = |part: &Part| matches!(part, Part::Tick(_) | Part::Thinking(..));
+        let is_world = self.model.is_world() || self.parts().any(|(_, part)| !is_clock(part));
         let obstacle = (self.model.uncertainty().map(|found| found.0))
-            .or((has_purpose && self.model.goals.is_empty()).then(|| "there is no goal".into()));
+            .or((is_world && self.model.goals.is_empty()).then(|| "there is no goal".into()));
         if let (Some(obstacle), Some(expect)) = (obstacle, self.model.expects.first()) {
             let help = "remove it; `polya assess` tests agents in a world";
             self.error(expect.span, format!("`expect` speaks of plans, but {obstacle}"), help);
         }
-        has_purpose
+        is_world
     }
 
     /// The name of a draw that `expr` reads and `picks` takes, and where it is read.
