@@ -47,7 +47,7 @@ pub struct Settings {
 
 #[derive(Default)]
 pub struct Trace {
-    timetag: u64,
+    wme: WmeId,
     pub history: History,
     /// References in this cycle.
     pending: u64,
@@ -60,10 +60,12 @@ pub struct Activation {
     pub on: bool,
     pub settings: Settings,
     pub forgotten: u64,
-    /// A trace stays until its element's place is used again, so the timetags must be compared.
-    traces: FxHashMap<WmeId, Trace>,
-    touched: Vec<WmeId>,
-    schedule: BTreeSet<(u64, WmeId)>,
+    /// By timetag. A trace outlasts its element until the next sweep.
+    traces: FxHashMap<u64, Trace>,
+    sweep_at: usize,
+    touched: Vec<u64>,
+    /// When each trace is due, and its timetag.
+    schedule: BTreeSet<(u64, u64)>,
     references: References,
 }
 
@@ -73,10 +75,10 @@ impl Activation {
         *self = Self { on: self.on, settings: self.settings, ..Self::default() };
     }
 
-    fn reschedule(&mut self, wme: WmeId, due: u64) {
-        let Some(trace) = self.traces.get_mut(&wme) else { return };
-        self.schedule.remove(&(std::mem::replace(&mut trace.due, due), wme));
-        self.schedule.extend((due != 0).then_some((due, wme)));
+    fn reschedule(&mut self, timetag: u64, due: u64) {
+        let Some(trace) = self.traces.get_mut(&timetag) else { return };
+        self.schedule.remove(&(std::mem::replace(&mut trace.due, due), timetag));
+        self.schedule.extend((due != 0).then_some((due, timetag)));
     }
 }
 
@@ -87,7 +89,7 @@ impl Agent {
     }
 
     pub(crate) fn trace_of(&self, wme: WmeId) -> Option<&Trace> {
-        self.activation.traces.get(&wme).filter(|trace| self.memory.is_present(wme, trace.timetag))
+        self.activation.traces.get(&self.memory.wmes[wme].element.timetag)
     }
 
     pub(crate) fn activation_of(&self, wme: WmeId, now: u64) -> f64 {
@@ -98,27 +100,31 @@ impl Agent {
     /// Moves this cycle's references into the histories.
     pub(crate) fn consolidate_references(&mut self) {
         let (now, settings) = (self.present_cycle(), self.activation.settings);
-        while let Some(wme) = self.activation.touched.pop() {
-            let trace = self.activation.traces.get_mut(&wme).filter(|trace| trace.pending > 0);
-            let Some(Trace { history, pending, timetag, .. }) = trace else { continue };
-            self.observer.say(Topic::Wma, || format!("WMA @{now}: activate {timetag} {pending}"));
-            history.record(now, std::mem::take(pending));
+        while let Some(timetag) = self.activation.touched.pop() {
+            let Some(trace) = self.activation.traces.get_mut(&timetag) else { continue };
+            let references = std::mem::take(&mut trace.pending);
+            self.observer
+                .say(Topic::Wma, || format!("WMA @{now}: activate {timetag} {references}"));
+            trace.history.record(now, references);
             if settings.forgetting != Forgetting::Off {
-                let due = history.lasts_until(settings.decay);
-                self.activation.reschedule(wme, due);
+                let due = trace.history.lasts_until(settings.decay);
+                self.activation.reschedule(timetag, due);
             }
+        }
+        if self.activation.traces.len() > self.activation.sweep_at {
+            self.sweep_traces();
         }
     }
 
     pub(crate) fn forget_faded(&mut self) {
         let (now, decay) = (self.present_cycle(), self.activation.settings.decay);
         let removals = self.memory.removals;
-        while let Some(&(_, wme)) = self.activation.schedule.first().filter(|next| next.0 <= now) {
-            let history = self.trace_of(wme).map(|trace| &trace.history);
-            let lasting = history.filter(|history| !history.has_faded(now, decay));
-            let has_faded = history.is_some() && lasting.is_none();
-            let due = lasting.map_or(0, |history| history.fades_at(now, decay));
-            self.activation.reschedule(wme, due);
+        while let Some(&(_, timetag)) = self.activation.schedule.first().filter(|it| it.0 <= now) {
+            let Trace { wme, ref history, .. } = self.activation.traces[&timetag];
+            let is_present = self.memory.is_present(wme, timetag);
+            let has_faded = is_present && history.has_faded(now, decay);
+            let due = if is_present && !has_faded { history.fades_at(now, decay) } else { 0 };
+            self.activation.reschedule(timetag, due);
             if has_faded && !self.activation.settings.pretends {
                 self.forget(wme);
             }

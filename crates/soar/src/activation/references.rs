@@ -23,21 +23,13 @@ struct Grounds {
     roots: Option<Elements>,
 }
 
-/// An element that this wave's preferences will add.
-#[derive(Default)]
-struct Birth {
-    preferences: u64,
-    lasts_in_top_state: bool,
-    /// The strength of each element that it inherits from, by timetag.
-    parents: FxHashMap<u64, f64>,
-}
-
 #[derive(Default)]
 pub struct References {
     /// What this wave's firings have tested.
     firings: FxHashMap<InstId, Elements>,
     grounds: FxHashMap<PrefId, Grounds>,
-    births: FxHashMap<[Value; 3], Birth>,
+    /// This wave's preferences whose elements are not there yet.
+    unborn: Vec<PrefId>,
 }
 
 impl Agent {
@@ -78,113 +70,120 @@ impl Agent {
         let lasts = |pref: &Pref| pref.persistent && pref.level == 1;
         for (id, pref) in fresh {
             let fired = self.activation.references.firings.get(&pref.inst).cloned();
-            let tested = fired.unwrap_or_else(|| self.evidence_of(pref.inst));
-            self.ground(id, tested.clone());
+            self.ground(id, fired.unwrap_or_else(|| self.evidence_of(pref.inst)));
             let enters = pref.persistent || self.memory.insts[pref.inst].holds;
             if pref.kind != Preference::Acceptable || !enters {
                 continue;
             }
-            let Some(wme) = self.element_with(pref.fields) else {
-                self.expect_birth(pref, &tested);
+            if pref.persistent {
+                // Its element will inherit from these, which may have gone by then.
+                self.roots(id);
+            }
+            let Some(fact) = self.memory.fact(pref.fields) else {
+                self.activation.references.unborn.push(id);
                 continue;
             };
-            let mut old = self.memory.prefs_of(self.memory.wmes[wme].fact);
             let is_redundant = lasts(&pref)
                 && !rejected.contains(&pref.fields)
-                && old.any(|old| lasts(&self.memory.prefs[old]));
-            drop(old);
-            if !is_redundant && !self.memory.wmes[wme].element.acceptable {
-                self.refer_to(wme);
+                && self.memory.prefs_of(fact).any(|old| lasts(&self.memory.prefs[old]));
+            match self.memory.facts[fact].wme.some() {
+                None => self.activation.references.unborn.push(id),
+                Some(wme) if is_redundant || self.memory.wmes[wme].element.acceptable => {}
+                Some(wme) => self.refer_to(wme),
             }
         }
         self.activation.references.firings.clear();
     }
 
-    /// After a wave. A new element starts with the mean strength of what it was made from.
+    /// After a wave.
     pub(crate) fn refer_to_born(&mut self) {
-        for (fields, birth) in std::mem::take(&mut self.activation.references.births) {
-            if let Some(wme) = self.element_with(fields)
+        for pref in std::mem::take(&mut self.activation.references.unborn) {
+            let fact = self.memory.prefs[pref].fact.some();
+            if let Some(wme) = fact.and_then(|fact| self.memory.facts[fact].wme.some())
                 && self.is_persistent(wme)
                 && !self.memory.wmes[wme].element.acceptable
             {
-                let mean = birth.parents.values().sum::<f64>() / birth.parents.len().max(1) as f64;
-                self.touch(wme, birth.preferences.saturating_add(mean as u64));
-                self.note_crossing(wme, birth.preferences);
+                self.refer_to(wme);
             }
         }
-    }
-
-    fn expect_birth(&mut self, pref: Pref, tested: &[(WmeId, u64)]) {
-        let mut birth = self.activation.references.births.remove(&pref.fields).unwrap_or_default();
-        let lasts = pref.persistent && pref.level == 1;
-        if !(lasts && std::mem::replace(&mut birth.lasts_in_top_state, true)) {
-            birth.preferences += 1;
-            let (now, decay) = (self.present_cycle(), self.activation.settings.decay);
-            for &(wme, timetag) in tested.iter().filter(|_| pref.persistent) {
-                if !self.memory.is_present(wme, timetag) {
-                    continue;
-                }
-                for &(root, timetag) in self.roots(wme).iter() {
-                    let trace = self.activation.traces.get(&root);
-                    let strength = match trace.filter(|trace| trace.timetag == timetag) {
-                        Some(trace) if trace.history.latest.is_empty() => continue,
-                        Some(trace) => trace.history.strength(now, decay),
-                        None => UNTRACKED.exp(),
-                    };
-                    birth.parents.insert(timetag, strength);
-                }
-            }
-        }
-        self.activation.references.births.insert(pref.fields, birth);
     }
 
     fn refer_to(&mut self, wme: WmeId) {
+        let Some(pref) = self.memory.wmes[wme].pref.some() else { return };
         if self.is_persistent(wme) {
-            self.touch(wme, 1);
-            return self.note_crossing(wme, 1);
-        }
-        for &(root, timetag) in self.roots(wme).iter() {
-            if self.memory.is_present(root, timetag) && self.is_persistent(root) {
-                self.touch(root, 1);
-            }
+            self.touch(wme, self.memory.wmes[wme].element.timetag);
+            self.note_crossing(wme);
+        } else {
+            self.roots(pref).iter().for_each(|&(root, timetag)| self.touch(root, timetag));
         }
     }
 
-    fn touch(&mut self, wme: WmeId, references: u64) {
-        let timetag = self.memory.wmes[wme].element.timetag;
-        if self.trace_of(wme).is_none() {
-            self.activation.reschedule(wme, 0);
-            self.activation.traces.insert(wme, Trace { timetag, ..Trace::default() });
+    fn touch(&mut self, wme: WmeId, timetag: u64) {
+        if let Some(trace) = self.activation.traces.get_mut(&timetag) {
+            self.activation.touched.extend((trace.pending == 0).then_some(timetag));
+            trace.pending = trace.pending.saturating_add(1);
+        } else if self.memory.is_present(wme, timetag) && self.is_persistent(wme) {
+            let pending = self.inheritance(wme).saturating_add(1);
+            self.activation.traces.insert(timetag, Trace { wme, pending, ..Trace::default() });
+            self.activation.touched.push(timetag);
         }
-        let trace = self.activation.traces.entry(wme).or_default();
-        self.activation.touched.extend((trace.pending == 0).then_some(wme));
-        trace.pending = trace.pending.saturating_add(references);
     }
 
-    /// The element itself, unless it is i-supported: then the roots of what it was derived from.
-    fn roots(&mut self, wme: WmeId) -> Elements {
-        let Some(pref) = self.derivation(wme) else { return self.stamped(&[wme]) };
+    /// An element starts with the mean strength of what it was made from, as so many references.
+    fn inheritance(&mut self, wme: WmeId) -> u64 {
+        let fact = self.memory.wmes[wme].fact.some();
+        let supports = fact.into_iter().flat_map(|fact| self.memory.prefs_of(fact)).filter(|&id| {
+            self.memory.prefs[id].persistent && self.memory.prefs[id].kind == Preference::Acceptable
+        });
+        let mut parents = FxHashSet::default();
+        for pref in supports.collect::<Vec<_>>() {
+            parents.extend(self.roots(pref).iter().map(|&(_, timetag)| timetag));
+        }
+        let (now, decay) = (self.present_cycle(), self.activation.settings.decay);
+        let strengths = parents.iter().filter_map(|it| match self.activation.traces.get(it) {
+            Some(trace) if trace.history.latest.is_empty() => None,
+            Some(trace) => Some(trace.history.strength(now, decay)),
+            None => Some(UNTRACKED.exp()),
+        });
+        let (sum, count) = strengths.fold((0.0, 0), |(sum, count), it| (sum + it, count + 1));
+        (sum / f64::from(count.max(1))) as u64
+    }
+
+    fn roots(&mut self, pref: PrefId) -> Elements {
         let grounds = self.grounds(pref);
         if let Some(roots) = &grounds.roots {
             return roots.clone();
         }
-        let (mut open, mut seen, mut roots) =
-            (grounds.tested.to_vec(), FxHashSet::default(), Vec::new());
+        let mut open = grounds.tested.to_vec();
+        let (mut seen, mut roots) = (FxHashSet::default(), Vec::new());
         while let Some((wme, timetag)) = open.pop() {
-            if !self.memory.is_present(wme, timetag) || !seen.insert(timetag) {
+            if timetag == 0 || !seen.insert(timetag) {
                 continue;
             }
-            match self.derivation(wme).map(|pref| self.grounds(pref)) {
-                Some(grounds) => open.extend(&**grounds.roots.as_ref().unwrap_or(&grounds.tested)),
+            let is_derived = self.memory.is_present(wme, timetag) && !self.is_persistent(wme);
+            match is_derived.then(|| self.memory.wmes[wme].pref.some()).flatten() {
+                Some(pref) => {
+                    let grounds = self.grounds(pref);
+                    open.extend(&**grounds.roots.as_ref().unwrap_or(&grounds.tested));
+                }
                 None => roots.push((wme, timetag)),
             }
         }
         self.grounds(pref).roots.insert(roots.into()).clone()
     }
 
-    /// The preference of an i-supported element.
-    fn derivation(&self, wme: WmeId) -> Option<PrefId> {
-        self.memory.wmes[wme].pref.some().filter(|_| !self.is_persistent(wme))
+    /// Drops the traces of elements that have gone, unless a preference in memory rests on them.
+    pub(super) fn sweep_traces(&mut self) {
+        let (activation, memory) = (&mut self.activation, &self.memory);
+        let grounds = activation.references.grounds.iter();
+        let live = grounds.filter(|&(&pref, _)| memory.prefs[pref].fact.is_some());
+        let roots = live.flat_map(|(_, grounds)| grounds.roots.as_deref().unwrap_or_default());
+        let needed: FxHashSet<u64> = roots.map(|&(_, timetag)| timetag).collect();
+        activation.schedule.retain(|(_, it)| memory.is_present(activation.traces[it].wme, *it));
+        activation
+            .traces
+            .retain(|it, trace| memory.is_present(trace.wme, *it) || needed.contains(it));
+        activation.sweep_at = 2 * activation.traces.len() + activation.references.grounds.len();
     }
 
     fn grounds(&mut self, id: PrefId) -> &mut Grounds {
@@ -208,9 +207,5 @@ impl Agent {
 
     fn stamped(&self, wmes: &[WmeId]) -> Elements {
         wmes.iter().map(|&wme| (wme, self.memory.wmes[wme].element.timetag)).collect()
-    }
-
-    fn element_with(&self, fields: [Value; 3]) -> Option<WmeId> {
-        self.memory.facts[self.memory.fact(fields)?].wme.some()
     }
 }

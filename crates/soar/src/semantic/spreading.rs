@@ -49,8 +49,8 @@ pub struct Spreading {
     /// What each source gives to each object, in shares of 1, as of a revision of the store.
     shares: FxHashMap<Lti, Vec<(Lti, f64)>>,
     as_of: Option<(u64, Settings)>,
-    /// This cycle's uses of links, by parent: the child, and the number of references.
-    crossings: BTreeMap<Lti, Vec<(Lti, u64)>>,
+    /// This cycle's uses of links, by parent: the child, or 0 for a constant.
+    crossings: BTreeMap<Lti, Vec<Lti>>,
 }
 
 impl Spreading {
@@ -58,17 +58,19 @@ impl Spreading {
         *self = Self { on: self.on, settings: self.settings, ..Self::default() };
     }
 
-    /// Moves weight to the links that were used, from the others of the same object.
+    /// Moves weight to the links that were used, from the others of the same object. As in Soar, its
+    /// constants count as one more link, which leads nowhere and has whatever weight is left over.
     pub fn learn(&mut self, store: &mut Store) {
-        let kept = |references: u64| self.settings.learning_factor.powf(references as f64);
+        let factor = self.settings.learning_factor;
         while let Some((parent, uses)) = self.crossings.pop_first() {
             let Some(object) = store.objects.get_mut(&parent) else { continue };
-            let total = uses.iter().map(|(_, references)| references).sum();
-            let weights = object.children().map(|(child, weight)| {
-                let own = uses.iter().filter(|it| it.0 == child);
-                let gain = own.map(|it| 1.0 - kept(it.1)).reduce(|a, b| a + b);
-                let weight = gain.map_or(weight * kept(total), |it| weight + it * (1.0 - weight));
-                weight.max(f64::MIN_POSITIVE)
+            let nowhere = (0, 1.0 - object.children().map(|(_, weight)| weight).sum::<f64>());
+            let weights = object.children().chain([nowhere]).map(|(child, weight)| {
+                match uses.iter().filter(|&&used| used == child).count() {
+                    0 => weight * factor.powf(uses.len() as f64),
+                    count => weight + count as f64 * (1.0 - factor) * (1.0 - weight),
+                }
+                .max(f64::MIN_POSITIVE)
             });
             let weights: Vec<f64> = weights.collect();
             let sum: f64 = weights.iter().sum();
@@ -119,13 +121,12 @@ fn shares(source: Lti, store: &Store, settings: &Settings) -> Vec<(Lti, f64)> {
 
 impl Agent {
     /// An o-supported element has been used.
-    pub(crate) fn note_crossing(&mut self, wme: WmeId, references: u64) {
+    pub(crate) fn note_crossing(&mut self, wme: WmeId) {
         let spreading = &mut self.semantic.spreading;
-        if spreading.settings.learns
-            && let [parent @ (1..), _, child @ (1..)] =
-                self.memory.wmes[wme].element.fields.map(|value| self.symbols.long_term(value))
-        {
-            spreading.crossings.entry(parent).or_default().push((child, references));
+        let [owner, _, value] = self.memory.wmes[wme].element.fields;
+        let [parent, child] = [owner, value].map(|value| self.symbols.long_term(value));
+        if spreading.settings.learns && parent != 0 && (child != 0 || !value.is_id()) {
+            spreading.crossings.entry(parent).or_default().push(child);
         }
     }
 
