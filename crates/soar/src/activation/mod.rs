@@ -92,9 +92,25 @@ impl Agent {
         self.activation.traces.get(&self.memory.wmes[wme].element.timetag)
     }
 
-    pub(crate) fn activation_of(&self, wme: WmeId, now: u64) -> f64 {
+    /// What follows an element's value in print: its activation to two digits, as C's `%.2g` has it.
+    pub(crate) fn activation_note(&self, timetag: u64) -> String {
+        if !self.activation.on {
+            return String::new();
+        }
+        let rounded = format!("{:.1e}", self.activation_of(timetag, self.present_cycle()));
+        let (digits, exponent) = rounded.split_once('e').unwrap_or_default();
+        match exponent.parse().unwrap_or(0) {
+            -4..2 => format!(" [{}]", rounded.parse().unwrap_or(f64::NAN)),
+            exponent => format!(" [{}e{exponent:+03}]", digits.trim_end_matches(".0")),
+        }
+    }
+
+    pub(crate) fn activation_of(&self, timetag: u64, now: u64) -> f64 {
         let decay = self.activation.settings.decay;
-        self.trace_of(wme).map_or(UNTRACKED, |it| it.history.strength(now, decay).ln().max(LOWEST))
+        self.activation
+            .traces
+            .get(&timetag)
+            .map_or(UNTRACKED, |it| it.history.strength(now, decay).ln().max(LOWEST))
     }
 
     /// Moves this cycle's references into the histories.

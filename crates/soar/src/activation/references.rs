@@ -54,6 +54,12 @@ impl Agent {
         self.activation.references.firings.insert(inst, tested);
     }
 
+    /// Before the learner drops its evidence.
+    #[cold]
+    pub(crate) fn note_justification(&mut self, inst: InstId) {
+        self.activation.references.firings.insert(inst, self.evidence_of(inst));
+    }
+
     /// For preferences that the architecture makes.
     pub(crate) fn note_grounds(&mut self, prefs: &[PrefId], tested: &[WmeId]) {
         let tested = self.stamped(tested);
@@ -70,7 +76,7 @@ impl Agent {
         let lasts = |pref: &Pref| pref.persistent && pref.level == 1;
         for (id, pref) in fresh {
             let fired = self.activation.references.firings.get(&pref.inst).cloned();
-            self.ground(id, fired.unwrap_or_else(|| self.evidence_of(pref.inst)));
+            self.ground(id, fired.unwrap_or_default());
             let enters = pref.persistent || self.memory.insts[pref.inst].holds;
             if pref.kind != Preference::Acceptable || !enters {
                 continue;

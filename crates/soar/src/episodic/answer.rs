@@ -56,7 +56,8 @@ impl Agent {
         // At output, this cycle's references are in the histories already, and count.
         let now = self.present_cycle() + u64::from(self.cycle.phase == Phase::Output);
         let weights = cue.literals.iter().map(|literal| {
-            let weight = if balance < 1.0 { self.activation_of(literal.wme, now) } else { 1.0 };
+            let timetag = self.memory.wmes[literal.wme].element.timetag;
+            let weight = if balance < 1.0 { self.activation_of(timetag, now) } else { 1.0 };
             if literal.negative { -weight } else { weight }
         });
         let weights: Vec<f64> = weights.collect();

@@ -177,7 +177,7 @@ impl Agent {
         }
         for level in (1..=self.stack.depth()).rev() {
             let frame = self.episodic.port(level).frame;
-            let [_, command, result] = frame.map(|wme| self.value_of(wme));
+            let Some([command, result]) = self.link_ends(frame) else { continue };
             let now = self.survey_below(command);
             let port = self.episodic.port(level);
             if now.0 <= port.seen.0 && now.1 == port.seen.1 {

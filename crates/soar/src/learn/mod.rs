@@ -184,6 +184,9 @@ impl Agent {
         };
         let outcome = Outcome::Made { inst, chunk: rule, tried };
         self.observe_result(outcome, source, level, self.learner.backtraces);
+        if self.activation.on {
+            self.note_justification(inst);
+        }
         let record = &mut self.memory.insts[inst];
         record.holds = holds;
         if record.level == 1 {

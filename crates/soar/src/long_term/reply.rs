@@ -6,8 +6,9 @@ use rustc_hash::FxHashMap;
 
 use crate::agent::Agent;
 use crate::memory::{Evidence, Pref, PrefId, WmeId};
-use crate::rule::{Action, Body, Condition, Expr, Make, Pattern, Preference, Term};
-use crate::symbols::{Id, Value};
+use crate::rete::Element;
+use crate::rule::{Action, Body, Condition, Expr, Make, Pattern, Preference, Term, VALUE};
+use crate::symbols::{Id, Value, known};
 
 /// The answer to a command, as elements.
 pub struct Reply {
@@ -26,6 +27,16 @@ impl Reply {
 }
 
 impl Agent {
+    /// The command and the result of a link, from its three elements, unless `wm remove` has taken one.
+    pub(crate) fn link_ends(&self, [link, command, result]: [WmeId; 3]) -> Option<[Id; 2]> {
+        let end = |wme: WmeId, wanted: Value| {
+            let Element { fields: [id, attr, value], timetag, .. } = self.memory.wmes[wme].element;
+            let is_intact = [id, attr] == [self.memory.wmes[link].element.fields[VALUE], wanted];
+            value.id().filter(|_| is_intact && self.memory.is_present(wme, timetag))
+        };
+        Some([end(command, known::COMMAND)?, end(result, known::RESULT)?])
+    }
+
     /// Puts a reply in memory, explained as if a rule had matched the cue and made it. Returns the
     /// preferences on `^result`: the rest goes with them, unless a rule has linked to it.
     pub(crate) fn install(&mut self, reply: Reply) -> Vec<PrefId> {

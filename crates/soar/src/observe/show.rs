@@ -21,7 +21,8 @@ impl Agent {
     pub(crate) fn show_element(&self, element: &Element) -> String {
         let [id, attr, value] = element.fields.map(|value| show_symbol(value, &self.symbols));
         let plus = if element.acceptable { " +" } else { "" };
-        format!("({}: {id} ^{attr} {value}{plus})", element.timetag)
+        let activation = self.activation_note(element.timetag);
+        format!("({}: {id} ^{attr} {value}{activation}{plus})", element.timetag)
     }
 
     /// Lines to put after a rule's name, each with a line break before it.

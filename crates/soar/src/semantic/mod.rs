@@ -70,10 +70,9 @@ impl Agent {
     pub(crate) fn serve_semantic_memory(&mut self, stores: bool) {
         self.semantic.backing.attach(&mut self.semantic.store);
         for level in (1..=self.stack.depth()).rev() {
-            let [_, command, result] = self.stack[level]
-                .port
-                .frame
-                .map(|wme| self.memory.wmes[wme].element.fields[2].id().unwrap_or_default());
+            let Some([command, result]) = self.link_ends(self.stack[level].port.frame) else {
+                continue;
+            };
             let now = self.survey(command, stores);
             let port = &mut self.stack[level].port;
             let seen = &mut port.seen[usize::from(stores)];

@@ -178,3 +178,15 @@ fn bad_commands_are_refused() {
     }
     assert_eq!(ask(&mut agent, "smem --stats nodes"), "3");
 }
+
+#[test]
+fn a_link_that_has_been_broken_is_not_served() {
+    let mut agent = load("source parked.soar; smem --enable; run 2");
+    let links = ask(&mut agent, "print --internal e1; print --internal l1");
+    let results = links.split('(').filter(|element| element.contains("^result"));
+    for (timetag, _) in results.filter_map(|element| element.split_once(':')) {
+        ask(&mut agent, &format!("wm remove {timetag}"));
+    }
+    assert_eq!(run(&mut agent, 20).0, Stop::Finished);
+    assert_eq!(ask(&mut agent, "epmem --stats queries"), "0");
+}
