@@ -1,0 +1,1 @@
+// An agent that knows nothing until it is told.
