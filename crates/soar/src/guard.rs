@@ -21,11 +21,23 @@ fn describe(callback: &str, payload: &(dyn Any + Send)) -> String {
 pub struct Guard<'a> {
     host: &'a mut dyn Host,
     pub failure: Option<String>,
+    /// If this is set, text and the trace come here instead.
+    pub captured: Option<String>,
 }
 
 impl<'a> Guard<'a> {
     pub fn new(host: &'a mut dyn Host) -> Self {
-        Self { host, failure: None }
+        Self { host, failure: None, captured: None }
+    }
+
+    pub fn capturing(host: &'a mut dyn Host) -> Self {
+        Self { captured: Some(String::new()), ..Self::new(host) }
+    }
+
+    #[cold]
+    fn stop(&self, link: &mut Link<'_>) {
+        link.0.host_failure.clone_from(&self.failure);
+        link.0.request_stop(Stop::HostPanicked);
     }
 
     #[inline]
@@ -65,11 +77,18 @@ impl Host for Guard<'_> {
     }
 
     fn write(&mut self, text: &str) {
-        self.ask("`write`", |host| host.write(text));
+        match &mut self.captured {
+            Some(captured) => *captured += text,
+            None => drop(self.ask("`write`", |host| host.write(text))),
+        }
     }
 
     fn trace(&mut self, line: &str) {
-        self.ask("`trace`", |host| host.trace(line));
+        match &mut self.captured {
+            Some(text) if text.is_empty() || text.ends_with('\n') => *text += &format!("{line}\n"),
+            Some(text) => *text += &format!("\n{line}\n"),
+            None => drop(self.ask("`trace`", |host| host.trace(line))),
+        }
     }
 
     fn warn(&mut self, message: &str) {
@@ -87,13 +106,13 @@ impl Host for Guard<'_> {
 
     fn input(&mut self, link: &mut Link<'_>) {
         if self.ask("`input`", |host| host.input(link)).is_none() {
-            link.0.request_stop(Stop::HostPanicked);
+            self.stop(link);
         }
     }
 
     fn output(&mut self, link: &mut Link<'_>) {
         if self.ask("`output`", |host| host.output(link)).is_none() {
-            link.0.request_stop(Stop::HostPanicked);
+            self.stop(link);
         }
     }
 

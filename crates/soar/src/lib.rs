@@ -42,13 +42,14 @@ mod learn;
 pub mod limits;
 mod link;
 mod long_term;
+mod lint;
 mod memory;
-#[allow(dead_code, unused_imports)]
 mod observe;
 mod rete;
 mod rule;
 mod semantic;
 mod settings;
+pub mod shell;
 mod stop;
 mod symbols;
 mod syntax;

@@ -20,3 +20,5 @@ pub const DERIVATIONS: usize = 1000;
 pub const TRACKED_CYCLES: usize = 1_000_000;
 /// Links that activation spreads along from one source.
 pub const SPREADING_LINKS: usize = 1_000_000;
+/// Elements that `matches` tries for one rule, and conditions that `production find` tries.
+pub const SURVEY: u64 = 100_000_000;

@@ -7,7 +7,15 @@ use super::arguments::Arguments;
 const BUILT_IN: &str = "a=alias;un=alias -r;unalias=alias -r;chdir=cd;topd=pwd;\
     r=run;d=run -d;e=run -e;s=run 1;step=run -d;init=soar init;is=soar init;init-soar=soar init;\
     stop=soar stop;ss=soar stop;stop-soar=soar stop;interrupt=soar stop;\
-    p=print;pc=print --chunks;ps=print --stack;wmes=print --internal;st=stats;w=trace;watch=trace;\
+    p=print;pc=print --chunks;ps=print --stack;wmes=print --depth 0 --internal;\
+    varprint=print --varprint --depth 100;gds_print=print --gds;verbose=trace -A;\
+    ?=help;man=help;quit=exit;dir=ls;time=debug time;port=debug port;allocate=debug allocate;\
+    matches=production matches;memories=production memory-usage;production-find=production find;\
+    watch-wmes=wm watch;predict=decide predict;select=decide select;capture-input=save percepts;\
+    ctf=output command-to-file;command-to-file=output command-to-file;clog=output log;\
+    cs=chunk stats;c=explain chunk;ef=explain formation;ei=explain identity;es=explain stats;\
+    i=explain instantiation;wt=explain wm-trace;et=explain explanation-trace;soarnews=soar;\
+    st=stats;w=trace;watch=trace;\
     source=load file;rete-net=load rete-network;rn=load rete-network;load-library=load library;\
     replay-input=load percepts;srand=decide srand;inds=decide indifferent-selection;\
     indifferent-selection=decide indifferent-selection;\
@@ -24,15 +32,17 @@ const BUILT_IN: &str = "a=alias;un=alias -r;unalias=alias -r;chdir=cd;topd=pwd;\
     default-wme-depth=output print-depth;set-default-depth=output print-depth;\
     echo-commands=output echo-commands;warnings=output warnings";
 
+pub fn built_in() -> impl Iterator<Item = (&'static str, &'static str)> {
+    BUILT_IN.split(';').filter_map(|alias| alias.split_once('='))
+}
+
 /// The agent's own aliases may stand for built-in ones, but not for one another.
 pub fn expand(arguments: &mut Arguments, own: &FxHashMap<String, Vec<String>>) {
     if let Some(words) = arguments.peek().and_then(|name| own.get(name)) {
         arguments.replace_next(words.iter().map(String::as_str));
     }
     let Some(name) = arguments.peek().filter(|&name| name != "sp") else { return };
-    if let Some(words) =
-        BUILT_IN.split(';').find_map(|alias| alias.strip_prefix(name)?.strip_prefix('='))
-    {
+    if let Some((_, words)) = built_in().find(|(alias, _)| *alias == name) {
         arguments.replace_next(words.split(' '));
     }
 }

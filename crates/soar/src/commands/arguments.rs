@@ -26,6 +26,33 @@ impl<'a> Arguments<'a> {
         self.words.front().map(|word| &*word.text)
     }
 
+    /// Those that are left.
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        self.words.iter().map(|word| &*word.text)
+    }
+
+    /// Of the word read last.
+    pub fn place(&self) -> Range<usize> {
+        self.last.clone()
+    }
+
+    /// The words between `(` and `)`.
+    pub fn parenthesised(&mut self) -> Result<Vec<String>, Fault> {
+        let first = self.word("a pattern in parentheses")?.text;
+        let inside = first.strip_prefix('(').ok_or_else(|| self.fault("expected `(`"))?;
+        let mut words: Vec<String> = match inside.contains('|') {
+            true => vec![inside.into()],
+            // The whole pattern may be in one pair of quotes or braces.
+            false => inside.split(' ').map(String::from).collect(),
+        };
+        while words.last_mut().is_none_or(|last| !last.ends_with(')')) {
+            words.push(self.word("`)`")?.text.into_owned());
+        }
+        words.last_mut().and_then(String::pop);
+        words.retain(|word| !word.is_empty());
+        Ok(words)
+    }
+
     pub fn replace_next<'b>(&mut self, words: impl DoubleEndedIterator<Item = &'b str>) {
         let Some(Word { range, .. }) = self.words.pop_front() else { return };
         words.rev().for_each(|text| {
@@ -87,15 +114,28 @@ impl<'a> Arguments<'a> {
 
     /// One of `choices`, by its name or any start of it that no other has. Dashes before it are optional.
     pub fn choice<T: Copy>(&mut self, wanted: &str, choices: &[(&str, T)]) -> Result<T, Fault> {
+        self.position(wanted, choices).map(|index| choices[index].1)
+    }
+
+    /// The index of the [`choice`](Self::choice).
+    pub fn position<T>(&mut self, wanted: &str, choices: &[(&str, T)]) -> Result<usize, Fault> {
         let word = self.word(wanted)?;
         let given = word.text.trim_start_matches('-');
-        let mut starts = choices.iter().filter(|(name, _)| name.starts_with(given));
-        let only = starts.next().filter(|_| starts.next().is_none());
-        if let Some(&(_, choice)) = choices.iter().find(|(name, _)| *name == given).or(only) {
-            return Ok(choice);
+        let starts = || (0..choices.len()).filter(|&index| choices[index].0.starts_with(given));
+        let only = starts()
+            .next()
+            .filter(|&first| starts().all(|other| choices[other].0 == choices[first].0));
+        if let Some(index) = starts().find(|&index| choices[index].0 == given).or(only) {
+            return Ok(index);
         }
         let names = || choices.iter().map(|(name, _)| *name).filter(|name| name.len() > 1);
         let hint = match polya_base::closest(given, names()) {
+            _ if !given.is_empty() && starts().next().is_some() => {
+                format!(
+                    "it is the start of {}",
+                    polya_base::join_and(starts().map(|index| choices[index].0))
+                )
+            }
             Some(name) => format!("did you mean `{name}`?"),
             None => format!("polya knows {}", polya_base::join_and(names())),
         };

@@ -2,29 +2,43 @@
 
 mod aliases;
 mod arguments;
-mod inspect;
+mod elements;
+mod explain;
+mod files;
+mod find;
+mod help;
+mod matches;
 mod memories;
 mod modules;
+mod preferences;
+mod print;
 mod productions;
+mod run;
 mod setup;
 mod stats;
+mod summary;
 mod trace;
 
+use std::collections::BTreeMap;
 use std::fmt;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use polya_base::{Diagnostic, Sources, Span};
 use rustc_hash::FxHashMap;
 
 use crate::agent::Agent;
+use crate::guard::Guard;
 use crate::host::Host;
 use crate::limits;
+use crate::rule::{RuleId, RuleRef};
 use crate::stop::{Overrun, Stop};
-use crate::syntax::{Fault, Script, Word};
+use crate::syntax::{Fault, Script};
 use arguments::Arguments;
 
 /// The commands that failed. The others were carried out.
 #[derive(Debug, Default)]
+#[non_exhaustive]
 pub struct Error {
     /// At least one.
     pub diagnostics: Vec<Diagnostic>,
@@ -50,7 +64,16 @@ pub struct Shell {
     /// The files being sourced, outermost first.
     sourcing: Vec<PathBuf>,
     aliases: FxHashMap<String, Vec<String>>,
+    /// The number of the derivation that `explain` is about.
+    explaining: u64,
+    /// Commands within commands.
+    nesting: usize,
+    pub places: FxHashMap<RuleId, (RuleRef, Arc<str>, usize)>,
     pub duplicates: u64,
+    /// Rules defined so far; and by the time that their attributes were last checked.
+    pub defined: u64,
+    pub checked: u64,
+    pub exited: bool,
 }
 
 /// One call of [`Agent::execute`].
@@ -63,94 +86,139 @@ struct Session<'a> {
     warnings: Vec<Fault>,
     /// Nothing more is to be done.
     abandoned: bool,
+    /// Someone is reading along: replies go to the host as they come.
+    converses: bool,
+    /// The file and line of the command under way.
+    place: Option<(Arc<str>, usize)>,
 }
 
 type Done = Result<(), Fault>;
 type Handler = fn(&mut Session, &mut Arguments) -> Done;
 
+const NO_SML: &str = "this needs SML, which is out of polya's scope: it opens no socket and loads \
+    no library. A Rust program can be an agent's environment, through `polya::soar::Host`";
+
 const COMMANDS: &[(&str, Handler)] = &[
     ("alias", |s, a| s.alias(a)),
     ("cd", |s, a| s.change_folder(a)),
     ("chunk", |s, a| s.chunk(a)),
+    ("debug", |s, a| s.debug(a)),
     ("decide", |s, a| s.decide(a)),
+    ("dirs", |s, _| s.show_folders(usize::MAX)),
     ("echo", |s, a| s.echo(a)),
     ("epmem", |s, a| s.episodic(a)),
+    ("exit", |s, _| s.exit()),
     ("explain", |s, a| s.explain(a)),
     ("gp", |s, a| s.generate(a)),
+    ("help", |s, a| s.help(a)),
     ("learn", |s, a| s.learn(a)),
     ("load", |s, a| s.load(a)),
+    ("ls", |s, a| s.list_folder(a)),
     ("output", |s, a| s.output(a)),
     ("popd", |s, a| s.pop_folder(a)),
     ("preferences", |s, a| s.preferences(a)),
     ("print", |s, a| s.print(a)),
     ("production", |s, a| s.production(a)),
     ("pushd", |s, a| s.push_folder(a)),
-    ("pwd", |s, _| s.say(s.agent.shell.folder.join(".").display())),
+    ("pwd", |s, _| s.show_folders(0)),
     ("rl", |s, a| s.reinforcement(a)),
     ("run", |s, a| s.run(a)),
+    ("save", |s, a| s.save(a)),
     ("smem", |s, a| s.semantic(a)),
+    ("sml", |_, a| Err(a.fault(NO_SML))),
     ("soar", |s, a| s.soar(a)),
     ("sp", |s, a| s.define(a)),
     ("stats", |s, a| s.stats(a)),
     ("svs", |s, a| s.svs(a)),
     ("trace", |s, a| s.trace(a)),
+    ("visualize", |_, a| Err(a.fault("polya draws nothing: try `print --tree`, or `explain`"))),
     ("wm", |s, a| s.working_memory(a)),
 ];
 
 impl Agent {
     /// Carries out commands, and returns what they print.
     pub fn execute(&mut self, commands: &str, host: &mut dyn Host) -> Result<String, Error> {
-        self.session(host, |session| session.script("command", commands))
+        self.session(None, commands, host, false)
     }
 
     /// Carries out the commands of a file that has been read. Other files are found beside `path`.
     pub fn load(&mut self, path: &Path, text: &str, host: &mut dyn Host) -> Result<String, Error> {
-        self.session(host, |session| session.file(path.into(), text))
+        self.session(Some(path), text, host, false)
     }
 
-    fn session(
+    pub(crate) fn session(
         &mut self,
+        path: Option<&Path>,
+        text: &str,
         host: &mut dyn Host,
-        work: impl FnOnce(&mut Session),
+        converses: bool,
     ) -> Result<String, Error> {
-        let (reply, error, warnings, abandoned) = Default::default();
-        let mut session = Session { agent: self, host, reply, error, warnings, abandoned };
-        work(&mut session);
-        if session.error.diagnostics.is_empty() { Ok(session.reply) } else { Err(session.error) }
-    }
-}
-
-/// Without `.` and `..` where they can be worked out.
-fn tidy(path: &Path) -> PathBuf {
-    let mut tidy = PathBuf::new();
-    for part in path.components() {
-        match part {
-            Component::CurDir => {}
-            Component::ParentDir if tidy.file_name().is_some() => drop(tidy.pop()),
-            _ => tidy.push(part),
+        let mut guard = Guard::new(host);
+        let mut session = Session::new(self, &mut guard, converses);
+        match path {
+            Some(path) => session.file(path.into(), text),
+            None => session.script("command", text),
         }
+        let Session { reply, mut error, .. } = session;
+        if let Some(failure) = guard.failure.filter(|_| error.diagnostics.is_empty()) {
+            let start = Span::new(error.sources.add("command", text), 0..0);
+            error.diagnostics.push(Diagnostic::error(start, failure));
+        }
+        if error.diagnostics.is_empty() { Ok(reply) } else { Err(error) }
     }
-    tidy
+
+    pub(crate) fn continuations(
+        &mut self,
+        before: &str,
+        start: &str,
+        host: &mut dyn Host,
+    ) -> Vec<String> {
+        let Ok(words) = Script::new(before).next().unwrap_or(Ok(Vec::new())) else {
+            return Vec::new();
+        };
+        Session::new(self, host, false).continuations(Arguments::new(words), start)
+    }
 }
 
-impl Session<'_> {
+impl<'a> Session<'a> {
+    fn new(agent: &'a mut Agent, host: &'a mut dyn Host, converses: bool) -> Self {
+        let (reply, error, warnings, abandoned, place) = Default::default();
+        Self { agent, host, reply, error, warnings, abandoned, converses, place }
+    }
+
     fn script(&mut self, name: &str, text: &str) {
-        let mut file = None;
-        // Where the last warning was, so that many warnings need one pass over the text.
+        let (mut file, shared_name) = (None, Arc::<str>::from(name));
+        let in_file = !self.agent.shell.sourcing.is_empty();
+        let lines_in = |range: std::ops::Range<usize>| {
+            text.as_bytes()
+                .get(range)
+                .unwrap_or_default()
+                .iter()
+                .filter(|&&byte: &&u8| byte == b'\n')
+                .count()
+        };
+        // Where the command under way starts.
         let (mut offset, mut line) = (0, 1);
         for command in Script::new(text) {
-            let outcome = command.and_then(|words| self.command(words));
-            for warning in std::mem::take(&mut self.warnings) {
-                let start = warning.range.start.min(text.len());
-                if start < offset {
-                    (offset, line) = (0, 1);
-                }
-                line +=
-                    text.as_bytes()[offset..start].iter().filter(|&&byte| byte == b'\n').count();
-                offset = start;
+            let outcome = command.and_then(|words| {
+                line += lines_in(offset..words[0].range.start);
+                offset = words[0].range.start;
+                self.place = in_file.then(|| (shared_name.clone(), line));
+                self.command(&mut Arguments::new(words))
+            });
+            for Fault { range, message } in std::mem::take(&mut self.warnings) {
                 if self.agent.settings.warnings {
-                    self.host.warn(&format!("{name}:{line}: {}", warning.message));
+                    let line = line + lines_in(offset..range.start);
+                    self.host.warn(&if in_file {
+                        format!("{name}:{line}: {message}")
+                    } else {
+                        message
+                    });
                 }
+            }
+            if self.converses && !self.reply.is_empty() {
+                let reply = std::mem::take(&mut self.reply);
+                self.host.trace(reply.strip_suffix('\n').unwrap_or(&reply));
             }
             if let Err(Fault { range, message }) = outcome {
                 let file = *file.get_or_insert_with(|| self.error.sources.add(name, text));
@@ -163,16 +231,35 @@ impl Session<'_> {
         }
     }
 
-    fn command(&mut self, words: Vec<Word>) -> Done {
-        let mut arguments = Arguments::new(words);
+    fn command(&mut self, arguments: &mut Arguments) -> Done {
         if let Err(limit) = self.agent.budget.check() {
-            return Err(self.overrun(Stop::Overrun(limit.into()), &arguments));
+            return Err(self.overrun(Stop::Overrun(limit.into()), arguments));
         }
-        aliases::expand(&mut arguments, &self.agent.shell.aliases);
-        let handler = arguments.choice("a command", COMMANDS)?;
-        let done = handler(self, &mut arguments);
+        aliases::expand(arguments, &self.agent.shell.aliases);
+        let (name, handler) = COMMANDS[arguments.position("a command", COMMANDS)?];
+        if arguments.words().eq(["?"]) || arguments.words().eq(["--help"]) {
+            return self.help_on(name);
+        }
+        let done = handler(self, arguments);
         self.agent.observer.refresh();
         self.agent.observer.flush(self.host);
+        done?;
+        if arguments.word("").is_ok() {
+            self.warnings.push(arguments.fault(format!("`{name}` ignores the words at its end")));
+            arguments.rest();
+        }
+        Ok(())
+    }
+
+    /// The rest of a command, as a command of its own.
+    fn inner_command(&mut self, arguments: &mut Arguments) -> Done {
+        if self.agent.shell.nesting == limits::SOURCE_DEPTH {
+            let most = limits::SOURCE_DEPTH;
+            return Err(arguments.fault(format!("commands are nested more than {most} deep")));
+        }
+        self.agent.shell.nesting += 1;
+        let done = self.command(arguments);
+        self.agent.shell.nesting -= 1;
         done
     }
 
@@ -198,64 +285,8 @@ impl Session<'_> {
         }
     }
 
-    fn resolve(&self, word: &str) -> PathBuf {
-        tidy(&self.agent.shell.folder.join(word.replace('\\', "/")))
-    }
-
-    fn load(&mut self, arguments: &mut Arguments) -> Done {
-        if arguments.choice(
-            "what to load",
-            &[("file", true), ("rete-network", false), ("percepts", false), ("library", false)],
-        )? {
-            return self.source(arguments);
-        }
-        Err(arguments.fault("polya loads only files of commands"))
-    }
-
-    fn source(&mut self, arguments: &mut Arguments) -> Done {
-        while arguments.option().is_some() {}
-        let path = self.resolve(&arguments.word("the name of a file")?.text);
-        let sourcing = &self.agent.shell.sourcing;
-        let trouble = match sourcing.len() {
-            _ if sourcing.contains(&path) => format!("{} sources itself", path.display()),
-            limits::SOURCE_DEPTH => {
-                format!("files source one another more than {} deep", limits::SOURCE_DEPTH)
-            }
-            _ => {
-                let text = self.host.read(&path).map_err(|why| arguments.fault(why))?;
-                self.file(path, &text);
-                return Ok(());
-            }
-        };
-        self.abandoned = true;
-        Err(arguments.fault(trouble))
-    }
-
-    fn file(&mut self, path: PathBuf, text: &str) {
-        let shell = &mut self.agent.shell;
-        let folder = std::mem::replace(&mut shell.folder, path.parent().unwrap_or(&path).into());
-        let pushed = shell.folders.len();
-        shell.sourcing.push(tidy(&path));
-        self.script(&path.display().to_string(), text);
-        let shell = &mut self.agent.shell;
-        shell.sourcing.pop();
-        shell.folders.truncate(pushed);
-        shell.folder = folder;
-    }
-
-    fn change_folder(&mut self, arguments: &mut Arguments) -> Done {
-        self.agent.shell.folder = self.resolve(&arguments.word("a folder")?.text);
-        Ok(())
-    }
-
-    fn push_folder(&mut self, arguments: &mut Arguments) -> Done {
-        self.agent.shell.folders.push(self.agent.shell.folder.clone());
-        self.change_folder(arguments)
-    }
-
-    fn pop_folder(&mut self, arguments: &mut Arguments) -> Done {
-        self.agent.shell.folder =
-            self.agent.shell.folders.pop().ok_or_else(|| arguments.fault("no `pushd` is open"))?;
+    fn exit(&mut self) -> Done {
+        (self.abandoned, self.agent.shell.exited) = (true, true);
         Ok(())
     }
 
@@ -267,39 +298,23 @@ impl Session<'_> {
 
     fn alias(&mut self, arguments: &mut Arguments) -> Done {
         let removes = arguments.accept(&["-r", "--remove", "-d", "--disable"]);
-        let name = arguments.word("the name of the alias")?.text.into_owned();
-        if removes {
-            self.agent.shell.aliases.remove(&name);
-        } else if !arguments.is_empty() {
-            self.agent.shell.aliases.insert(name, arguments.rest());
-        }
-        Ok(())
-    }
-
-    fn run(&mut self, arguments: &mut Arguments) -> Done {
-        use crate::cycle::Length;
-        self.only_between_runs(arguments)?;
-        let (mut unit, mut count) = (None::<fn(u64) -> Length>, None);
-        while !arguments.is_empty() {
-            match arguments.option().as_deref() {
-                Some("d" | "decision") => unit = Some(Length::Decisions),
-                Some("p" | "phase") => unit = Some(Length::Phases),
-                Some("e" | "elaboration") => unit = Some(Length::Elaborations),
-                Some("s" | "self" | "f" | "forever") => {}
-                Some(_) => {
-                    return Err(arguments.fault("expected --decision, --phase or --elaboration"));
-                }
-                None => count = Some(arguments.number("how far to run")?),
+        let own = &mut self.agent.shell.aliases;
+        let name = match arguments.word("the name of the alias") {
+            Ok(name) if removes => {
+                let removed = own.remove(&*name.text).map(drop);
+                return removed.ok_or_else(|| arguments.fault("no such alias has been defined"));
             }
-        }
-        let length = match (unit, count) {
-            (None, None) => Length::Forever,
-            _ => unit.unwrap_or(Length::Decisions)(count.unwrap_or(1)),
+            Ok(name) if !arguments.is_empty() => {
+                own.insert(name.text.into_owned(), arguments.rest());
+                return Ok(());
+            }
+            Err(fault) if removes => return Err(fault),
+            name => name.ok().map(|name| name.text),
         };
-        match self.agent.run(length, self.host) {
-            Stop::Finished => Ok(()),
-            stop @ Stop::Overrun(_) => Err(self.overrun(stop, arguments)),
-            stop => self.say(format_args!("Stopped: {stop}.")),
-        }
+        let mut all: BTreeMap<_, _> = aliases::built_in().map(|(a, b)| (a, b.to_owned())).collect();
+        all.extend(own.iter().map(|(alias, words)| (&**alias, words.join(" "))));
+        all.retain(|alias, _| name.as_ref().is_none_or(|name| name == alias));
+        self.reply.extend(all.iter().map(|(alias, words)| format!("{alias:<26}{words}\n")));
+        if all.is_empty() { Err(arguments.fault("there is no such alias")) } else { Ok(()) }
     }
 }

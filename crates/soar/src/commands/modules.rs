@@ -68,7 +68,8 @@ impl Session<'_> {
         if arguments.accept(&["--disable", "-d", "--off"]) {
             return Ok(());
         }
-        Err(arguments
-            .fault("this agent needs the spatial visual system (SVS), which polya does not have"))
+        Err(arguments.fault(
+            "this agent needs the spatial visual system (SVS), which is out of polya's scope",
+        ))
     }
 }

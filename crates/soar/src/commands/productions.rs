@@ -2,21 +2,26 @@
 
 use super::arguments::Arguments;
 use super::{Done, Session};
+use crate::agent::Agent;
 use crate::rule::{Kind, Preference, Rule, RuleId};
 use crate::stop::Stop;
 use crate::syntax::{Fault, Word, constant, expand, parse};
 
-/// Which rules an option such as `--chunks` stands for.
-pub fn selector(option: &str) -> Option<fn(&Rule) -> bool> {
-    Some(match option {
-        "a" | "all" => |_| true,
-        "c" | "chunks" => |rule| rule.flags.kind == Kind::Chunk,
-        "D" | "default" | "defaults" => |rule| rule.flags.kind == Kind::Default,
-        "u" | "user" => |rule| rule.flags.kind == Kind::User,
-        "T" | "template" | "templates" => |rule| rule.flags.kind == Kind::Template,
-        "r" | "rl" => |rule| rule.tuning.is_some(),
-        "j" | "justifications" => |_| false,
-        _ => return None,
+/// The options that choose rules by their kind.
+pub const KINDS: &str = "a all, c chunks, d defaults, j justifications, r rl, T templates, u user";
+
+/// Whether any of the letters of such options chooses `rule`.
+pub fn selects(letters: &str, rule: &Rule) -> bool {
+    letters.chars().any(|letter| match letter {
+        'a' => true,
+        'c' => rule.flags.kind == Kind::Chunk,
+        'd' | 'D' => rule.flags.kind == Kind::Default,
+        'u' => rule.flags.kind == Kind::User,
+        'T' => rule.flags.kind == Kind::Template,
+        't' => rule.flags.kind != Kind::Default,
+        'r' => rule.tuning.is_some(),
+        'n' => rule.firings == 0,
+        _ => false,
     })
 }
 
@@ -73,7 +78,11 @@ impl Session<'_> {
                 parsed.name, agent.rules[other].name
             )));
         } else {
-            agent.add_rule(Rule::new(&parsed.name, parsed.flags, parsed.body));
+            let id = agent.add_rule(Rule::new(&parsed.name, parsed.flags, parsed.body));
+            agent.shell.defined += 1;
+            if let Some((file, line)) = self.place.clone() {
+                agent.shell.places.insert(id, (agent.rules.reference(id), file, line));
+            }
         }
         agent.commit_between_runs();
         match agent.cycle.stop {
@@ -87,82 +96,136 @@ impl Session<'_> {
     }
 
     pub(super) fn production(&mut self, arguments: &mut Arguments) -> Done {
-        let handlers: [(&str, super::Handler); 5] = [
+        if arguments.is_empty() {
+            return self.count_rules();
+        }
+        let handlers: [(&str, super::Handler); 9] = [
             ("break", |s, a| s.set_break(a)),
+            ("check", |s, a| s.check_attributes(a)),
             ("excise", |s, a| s.excise(a)),
+            ("find", |s, a| s.find(a)),
             ("firing-counts", |s, a| s.firing_counts(a)),
+            ("matches", |s, a| s.matches(a)),
+            ("memory-usage", |s, a| s.memory_usage(a)),
             ("optimize-attribute", |s, a| s.declare_fanout(a)),
-            ("watch", |_, _| Ok(())),
+            ("watch", |s, a| s.watch_rule(a)),
         ];
         arguments.choice("what to do with productions", &handlers)?(self, arguments)
     }
 
     pub(super) fn rule(&self, arguments: &mut Arguments) -> Result<RuleId, Fault> {
         let name = arguments.word("the name of a rule")?.text;
-        self.agent
-            .rules
-            .named(&name)
-            .ok_or_else(|| arguments.fault(format!("there is no rule named {name}")))
+        let rules = &self.agent.rules;
+        rules.named(&name).ok_or_else(|| {
+            let meant =
+                polya_base::closest(&name, rules.ids().into_iter().map(|id| &*rules[id].name));
+            let hint = meant.map(|meant| format!(": did you mean {meant}?")).unwrap_or_default();
+            arguments.fault(format!("there is no rule named {name}{hint}"))
+        })
     }
 
-    fn set_break(&mut self, arguments: &mut Arguments) -> Done {
-        let clears = matches!(arguments.option().as_deref(), Some("c" | "clear"));
-        let rule = self.rule(arguments)?;
-        self.agent.rules[rule].flags.interrupt = !clears;
+    fn list_rules(&mut self, listed: impl Fn(RuleId, &Agent) -> bool) -> Done {
+        for id in self.agent.rules.ids().into_iter().filter(|&id| listed(id, self.agent)) {
+            self.reply += &format!("{}\n", self.agent.rules[id].name);
+        }
         Ok(())
     }
 
+    fn set_break(&mut self, arguments: &mut Arguments) -> Done {
+        let option = arguments.flag("c clear, p print, s set")?;
+        if matches!(option, None | Some('p')) && arguments.is_empty() {
+            return self.list_rules(|id, agent| agent.rules[id].flags.interrupt);
+        }
+        let rule = self.rule(arguments)?;
+        self.agent.rules[rule].flags.interrupt = option != Some('c');
+        Ok(())
+    }
+
+    fn watch_rule(&mut self, arguments: &mut Arguments) -> Done {
+        let option = arguments.flag("d disable, d off, e enable, e on")?;
+        if arguments.is_empty() && option == Some('d') {
+            self.agent.observer.wanted.rules.clear();
+        } else if arguments.is_empty() {
+            return self.list_rules(|id, agent| {
+                agent.observer.wanted.rules.contains(&agent.rules.reference(id))
+            });
+        }
+        while !arguments.is_empty() {
+            let rule = self.agent.rules.reference(self.rule(arguments)?);
+            let watched = &mut self.agent.observer.wanted.rules;
+            watched.retain(|&other| other != rule);
+            watched.extend(Some(rule).filter(|_| option != Some('d')));
+        }
+        Ok(())
+    }
+
+    fn check_attributes(&mut self, arguments: &mut Arguments) -> Done {
+        let suspects = self.agent.suspect_attributes().ok_or_else(|| {
+            arguments.fault("a rule gives a state attributes whose names are known only as it runs")
+        })?;
+        if suspects.is_empty() {
+            return self.say("Every attribute that is tested is created, or comes from outside.");
+        }
+        suspects.into_iter().try_for_each(|suspect| self.say(suspect.message))
+    }
+
     fn excise(&mut self, arguments: &mut Arguments) -> Done {
-        let mut inits = false;
-        loop {
-            let doomed = match arguments.option().as_deref() {
-                None => vec![self.rule(arguments)?],
-                Some(option) => {
-                    let selects = match option {
-                        "t" | "task" => |rule: &Rule| rule.flags.kind != Kind::Default,
-                        "n" | "never-fired" => |rule: &Rule| rule.firings == 0,
-                        _ => selector(if option == "d" { "D" } else { option })
-                            .ok_or_else(|| arguments.fault("no such kind of rule"))?,
-                    };
-                    inits |= matches!(option, "a" | "all" | "t" | "task");
-                    self.agent
-                        .rules
-                        .ids()
-                        .into_iter()
-                        .filter(|&id| selects(&self.agent.rules[id]))
-                        .collect()
-                }
-            };
-            doomed.into_iter().for_each(|rule| self.agent.excise(rule));
-            if arguments.is_empty() {
-                break;
+        let (mut kinds, mut named) = (String::new(), Vec::new());
+        while !arguments.is_empty() || kinds.is_empty() && named.is_empty() {
+            match arguments.flag(&format!("{KINDS}, t task, n never-fired"))? {
+                Some(kind) => kinds.push(kind),
+                None => named.push(self.rule(arguments)?),
             }
         }
-        if inits && !self.agent.cycle.running {
+        let mut doomed = self.agent.rules.ids();
+        doomed.retain(|id| named.contains(id) || selects(&kinds, &self.agent.rules[*id]));
+        doomed.iter().for_each(|&rule| self.agent.excise(rule));
+        if kinds.contains(['a', 't']) && !self.agent.cycle.running {
             self.agent.init();
         }
         self.agent.commit_between_runs();
+        if self.converses {
+            self.say(format_args!(
+                "{} excised.",
+                polya_base::count(doomed.len() as u64, "production")
+            ))?;
+        }
         Ok(())
     }
 
     fn firing_counts(&mut self, arguments: &mut Arguments) -> Done {
-        let mut counts = self.agent.firing_counts();
-        counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
-        match arguments.peek().map(str::parse::<usize>) {
-            None => {}
-            Some(Ok(0)) => counts.retain(|(_, count)| *count == 0),
-            Some(Ok(most)) => counts.truncate(most),
-            Some(Err(_)) => {
-                let rule = self.rule(arguments)?;
-                counts.retain(|(name, _)| **name == *self.agent.rules[rule].name);
+        let (mut kinds, mut most, mut rules) = (String::new(), usize::MAX, self.agent.rules.ids());
+        while let Some(word) = arguments.peek() {
+            let is_count = word.parse::<usize>().is_ok();
+            match arguments.flag(&format!("{KINDS}, f fired"))? {
+                Some('f') => rules.retain(|&rule| self.agent.rules[rule].firings > 0),
+                Some(kind) => kinds.push(kind),
+                None if is_count => most = arguments.number("how many")?,
+                None => rules = vec![self.rule(arguments)?],
             }
         }
-        counts
-            .into_iter()
-            .try_for_each(|(name, count)| self.say(format_args!("{count:6}:  {name}")))
+        rules.retain(|&rule| kinds.is_empty() || selects(&kinds, &self.agent.rules[rule]));
+        if most == 0 {
+            rules.retain(|&rule| self.agent.rules[rule].firings == 0);
+            most = usize::MAX;
+        }
+        self.ranking(rules.into_iter().map(|id| (self.agent.rules[id].firings, id)).collect(), most)
+    }
+
+    /// The `most` rules with the highest counts.
+    pub(super) fn ranking(&mut self, mut rows: Vec<(u64, RuleId)>, most: usize) -> Done {
+        rows.sort_by_key(|&(count, _)| std::cmp::Reverse(count));
+        for (count, rule) in rows.into_iter().take(most) {
+            self.reply += &format!("{count:6}:  {}\n", self.agent.rules[rule].name);
+        }
+        Ok(())
     }
 
     fn declare_fanout(&mut self, arguments: &mut Arguments) -> Done {
+        if arguments.is_empty() {
+            self.shows_settings("production optimize-attribute", arguments);
+            return Ok(());
+        }
         let attr = constant(&arguments.word("an attribute")?.text, &mut self.agent.symbols);
         let count = if arguments.is_empty() { 10 } else { arguments.positive()? };
         self.agent.rules.fanouts.insert(self.agent.symbols.pin(attr), count);

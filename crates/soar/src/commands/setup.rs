@@ -9,7 +9,10 @@ use crate::settings::{Learn, Sort};
 use crate::syntax::constant;
 
 /// For a setting that changes nothing here, such as a timer.
-pub const IGNORED: Handler = |_, _| Ok(());
+pub const IGNORED: Handler = |_, arguments| {
+    arguments.rest();
+    Ok(())
+};
 
 pub fn set<T>(setting: &mut T, value: T) -> Done {
     *setting = value;
@@ -17,6 +20,13 @@ pub fn set<T>(setting: &mut T, value: T) -> Done {
 }
 
 impl Session<'_> {
+    /// For a setting that would change something in Soar, unless it is given its `usual` value.
+    pub(super) fn without_effect(&mut self, arguments: &mut Arguments, usual: &str) -> Done {
+        let warning = arguments.fault("this setting has no effect in polya");
+        self.warnings.extend(Some(warning).filter(|_| arguments.rest() != [usual]));
+        Ok(())
+    }
+
     pub(super) fn soar(&mut self, arguments: &mut Arguments) -> Done {
         const PHASES: [(&str, Phase); 5] = [
             ("input", Phase::Input),
@@ -25,9 +35,15 @@ impl Session<'_> {
             ("apply", Phase::Apply),
             ("output", Phase::Output),
         ];
+        if self.shows_settings("soar", arguments) {
+            return Ok(());
+        }
         let handlers: [(&str, Handler); 14] = [
             ("init", |s, a| s.only_between_runs(a).map(|()| s.agent.init())),
-            ("stop", |s, _| set(&mut s.agent.cycle.finishing, Some(s.agent.learner.cycles))),
+            ("stop", |s, a| {
+                a.rest();
+                set(&mut s.agent.cycle.finishing, Some(s.agent.learner.cycles))
+            }),
             ("version", |s, _| {
                 s.say(concat!("polya ", env!("CARGO_PKG_VERSION"), ", compatible with Soar 9.6"))
             }),
@@ -47,9 +63,11 @@ impl Session<'_> {
             }),
             ("timers", IGNORED),
             ("keep-all-top-oprefs", IGNORED),
-            ("max-dc-time", IGNORED),
+            ("max-dc-time", |s, a| s.without_effect(a, "0")),
             ("max-memory-usage", IGNORED),
-            ("max-nil-output-cycles", IGNORED),
+            ("max-nil-output-cycles", |s, a| {
+                set(&mut s.agent.settings.max_idle_outputs, a.positive()?)
+            }),
         ];
         arguments.choice("a setting of `soar`", &handlers)?(self, arguments)
     }
@@ -71,6 +89,9 @@ impl Session<'_> {
             ("except", Learn::Except),
             ("unflagged", Learn::Except),
         ];
+        if self.shows_settings("chunk", arguments) {
+            return Ok(());
+        }
         if arguments.accept(&["learn"])
             || MODES.iter().any(|(name, _)| arguments.peek() == Some(name))
         {
@@ -79,7 +100,8 @@ impl Session<'_> {
                 arguments.choice("when to learn", &MODES)?,
             );
         }
-        let handlers: [(&str, Handler); 15] = [
+        let handlers: [(&str, Handler); 16] = [
+            ("stats", |s, _| s.learning_stats()),
             ("always", |s, _| set(&mut s.agent.settings.chunking.learn, Learn::Always)),
             ("never", |s, _| set(&mut s.agent.settings.chunking.learn, Learn::Never)),
             ("bottom-only", |s, a| set(&mut s.agent.settings.chunking.bottom_only, a.switch()?)),
@@ -102,8 +124,12 @@ impl Session<'_> {
             ("singleton", |s, a| s.singleton(a)),
             ("add-ltm-links", |s, a| set(&mut s.agent.settings.chunking.add_links, a.switch()?)),
             ("allow-opaque", |s, a| set(&mut s.agent.settings.chunking.allow_opaque, a.switch()?)),
-            ("explain-interrupt", IGNORED),
-            ("warning-interrupt", IGNORED),
+            ("explain-interrupt", |s, a| {
+                set(&mut s.agent.observer.wanted.stops_at_derivation, a.switch()?)
+            }),
+            ("warning-interrupt", |s, a| {
+                set(&mut s.agent.observer.wanted.stops_at_failure, a.switch()?)
+            }),
         ];
         arguments.choice("a setting of `chunk`", &handlers)?(self, arguments)
     }
@@ -169,7 +195,14 @@ impl Session<'_> {
             s.agent.seed(seed);
             Ok(())
         };
-        let handlers: [(&str, Handler); 4] = [
+        if self.shows_settings("decide", arguments) {
+            return Ok(());
+        }
+        let handlers: [(&str, Handler); 6] = [
+            ("predict", |s, _| s.predict()),
+            ("select", |_, a| {
+                Err(a.fault("polya cannot force a selection: add a rule with a `>` preference"))
+            }),
             ("srand", seed),
             ("set-random-seed", seed),
             ("indifferent-selection", |s, a| s.exploration(a)),
@@ -213,30 +246,21 @@ impl Session<'_> {
     }
 
     pub(super) fn output(&mut self, arguments: &mut Arguments) -> Done {
-        let handlers: [(&str, Handler); 8] = [
+        if self.shows_settings("output", arguments) {
+            return Ok(());
+        }
+        let handlers: [(&str, Handler); 10] = [
+            ("command-to-file", |s, a| s.command_to_file(a)),
+            ("log", |s, a| s.without_effect(a, "--close")),
             ("agent-writes", |s, a| set(&mut s.agent.settings.agent_writes, a.switch()?)),
             ("warnings", |s, a| set(&mut s.agent.settings.warnings, a.switch()?)),
             ("print-depth", |s, a| set(&mut s.agent.settings.print_depth, a.positive()?)),
-            ("agent-logs", IGNORED),
+            ("agent-logs", |s, a| s.without_effect(a, "on")),
             ("callbacks", IGNORED),
             ("console", IGNORED),
-            ("echo-commands", IGNORED),
-            ("enabled", IGNORED),
+            ("echo-commands", |s, a| s.without_effect(a, "off")),
+            ("enabled", |s, a| s.without_effect(a, "on")),
         ];
         arguments.choice("a setting of `output`", &handlers)?(self, arguments)
-    }
-
-    /// Agents ask for chunks to be recorded; that changes no run.
-    pub(super) fn explain(&mut self, arguments: &mut Arguments) -> Done {
-        if arguments.accept(&[
-            "all",
-            "record",
-            "justifications",
-            "after-action-report",
-            "only-chunk-identities",
-        ]) {
-            return Ok(());
-        }
-        Err(arguments.fault("polya cannot explain chunks yet"))
     }
 }

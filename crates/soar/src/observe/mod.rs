@@ -12,7 +12,7 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
-pub use results::{Derivation, Outcome, Source, Tally};
+pub use results::{Derivation, Firing, Outcome, Premise, Source, Tally};
 pub use show::Detail;
 pub use steps::{Costs, Until};
 
@@ -83,6 +83,9 @@ pub struct Wanted {
     pub explains_all: bool,
     pub explains_rules: Vec<RuleRef>,
     pub explains_justifications: bool,
+    /// Stop once a derivation is kept; once no valid rule can be made of a result.
+    pub stops_at_derivation: bool,
+    pub stops_at_failure: bool,
     /// `stats --track`.
     pub tracks: bool,
 }

@@ -4,11 +4,11 @@ use rustc_hash::FxHashMap;
 
 use super::Topic;
 use crate::agent::Agent;
-use crate::arena::Handle;
 use crate::limits;
 use crate::memory::{Caveats, Evidence, Inst, InstId};
 use crate::rule::{Action, Expr, RuleId, RuleRef};
 use crate::settings::Learn;
+use crate::stop::Stop;
 
 #[derive(Clone, Copy)]
 pub enum Outcome {
@@ -94,6 +94,9 @@ impl Agent {
                 tally.invalid += u64::from(tried);
                 tally.quiescence += u64::from(caveats.quiescence);
                 tally.local_negation += u64::from(caveats.local_negation);
+                if tried && self.observer.wanted.stops_at_failure {
+                    self.request_stop(Stop::Interrupted);
+                }
             }
         }
         let wanted = &self.observer.wanted;
@@ -125,6 +128,9 @@ impl Agent {
         let derivation = self.derive(inst, chunk, level, serial);
         self.observer.say(Topic::Backtracing, || derivation.backtrace());
         if keeps {
+            if self.observer.wanted.stops_at_derivation {
+                self.request_stop(Stop::Interrupted);
+            }
             self.observer.derived += 1;
             if self.observer.derivations.len() == limits::DERIVATIONS {
                 self.observer.derivations.pop_front();
@@ -189,12 +195,6 @@ impl Agent {
             }
         }
 
-        let mut results = Vec::new();
-        let mut pref = self.memory.insts[made].prefs;
-        while pref.is_some() {
-            results.insert(0, self.show_preference(&self.memory.prefs[pref]));
-            pref = self.memory.prefs[pref].next_of_inst;
-        }
         let (goal, number) = (&self.stack[level], self.observer.derived + 1);
         let impasse = goal.impasse.map(|impasse| format!(" ({impasse})")).unwrap_or_default();
         let (decisions, state) = (self.cycle.decisions, self.symbols.name(goal.id));
@@ -204,7 +204,7 @@ impl Agent {
                 .map_or_else(|| format!("justify-{number}"), |id| self.rules[id].name.to_string()),
             rule: chunk.map(|chunk| self.rules.reference(chunk)),
             occasion: format!("after decision {decisions}, in {state}{impasse}"),
-            results,
+            results: self.show_preferences_of(made),
             firings,
         }
     }

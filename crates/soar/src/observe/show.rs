@@ -1,11 +1,11 @@
 //! Elements, preferences and states as the trace and the commands print them.
 
 use crate::agent::Agent;
-use crate::arena::Handle;
+use crate::arena::{Handle, Lists};
 use crate::memory::{InstId, Pref, WmeId};
-use crate::rete::Element;
-use crate::rule::{VALUE, show_symbol};
-use crate::symbols::{Value, known};
+use crate::rete::{Element, Match};
+use crate::rule::{RuleId, VALUE, show_symbol};
+use crate::symbols::{Id, Value, known};
 
 /// How much to say of the elements of a match.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -61,6 +61,29 @@ impl Agent {
         let [id, attr, value] = pref.fields.map(|value| show_symbol(value, &self.symbols));
         let support = if pref.persistent { " :O" } else { "" };
         format!("({id} ^{attr} {value} {}{}{support})", pref.kind.sign(), self.show_referent(pref))
+    }
+
+    /// All that a firing made, in order.
+    pub(crate) fn show_preferences_of(&self, inst: InstId) -> Vec<String> {
+        let prefs = self.memory.prefs.list(self.memory.insts[inst].prefs, |pref| pref.next_of_inst);
+        let mut all: Vec<_> =
+            prefs.map(|pref| self.show_preference(&self.memory.prefs[pref])).collect();
+        all.reverse();
+        all
+    }
+
+    /// The matches that wait to fire with that support, each with its state.
+    pub(crate) fn pending(&self, persistent: bool) -> impl Iterator<Item = (Match, Id)> {
+        self.stack.goals.iter().flat_map(move |goal| {
+            let matches = goal.agenda.matches[usize::from(persistent)].iter();
+            matches.filter(|&&found| self.rete.is_pending(found)).map(|&found| (found, goal.id))
+        })
+    }
+
+    /// The file and line that a rule was loaded from.
+    pub(crate) fn place_of(&self, rule: RuleId) -> Option<String> {
+        let (loaded, file, line) = self.shell.places.get(&rule)?;
+        self.rules.exists(*loaded).then(|| format!("{file}:{line}"))
     }
 
     /// `O1 (start)`.
