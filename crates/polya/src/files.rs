@@ -74,6 +74,30 @@ pub fn write(path: &Path, text: &str) -> Result<(), String> {
         .map_err(|error| format!("Cannot write {}: {}.", path.display(), reason(&error)))
 }
 
+pub fn append(path: &Path, text: &str) -> Result<(), String> {
+    let file = File::options().create(true).append(true).open(path);
+    file.and_then(|mut file| file.write_all(text.as_bytes()))
+        .map_err(|error| format!("Cannot write {}: {}.", path.display(), reason(&error)))
+}
+
+/// The names in a folder, in order, with `/` after those of folders.
+pub fn list(folder: &Path) -> Result<Vec<String>, String> {
+    let entries = fs::read_dir(folder).map_err(|error| {
+        format!(
+            "Cannot open the folder {}: {}.",
+            folder.components().as_path().display(),
+            reason(&error)
+        )
+    })?;
+    let name = |entry: fs::DirEntry| {
+        entry.file_name().to_string_lossy().into_owned()
+            + if entry.path().is_dir() { "/" } else { "" }
+    };
+    let mut names: Vec<String> = entries.flatten().map(name).collect();
+    names.sort();
+    Ok(names)
+}
+
 fn replace(path: &Path, text: &str) -> io::Result<()> {
     let old = fs::metadata(path).ok();
     if old.as_ref().is_some_and(|old| !old.is_file()) {

@@ -24,6 +24,7 @@
 mod agent;
 mod check;
 mod display;
+pub mod eaters;
 mod english;
 mod eval;
 mod export;

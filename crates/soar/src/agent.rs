@@ -126,12 +126,16 @@ impl Agent {
         self.collect_at = COLLECTION_PERIOD;
         self.symbols.forget_ids();
         self.reset_memories();
+        self.start();
         for id in self.rules.ids() {
             let rule = &mut self.rules[id];
             (rule.firings, rule.duplicates) = Default::default();
             rule.node = self.rete.add_rule(id, &rule.body.conditions, &self.symbols);
+            // One by one, as when they were loaded, so that they fire in the same order.
+            self.sort_matches();
         }
-        self.start();
+        // Symbols of the last run would change what `make-constant-symbol` makes.
+        self.collect();
         self.observer.forget_run();
     }
 

@@ -14,7 +14,7 @@ pub struct Settings {
     pub wait_on_no_change: bool,
     /// A run of so many decisions stops before this phase.
     pub stop_phase: Phase,
-    /// `run --output` counts this many output phases without a change as an output.
+    /// `run --output` counts this many output phases that add nothing as an output.
     pub max_idle_outputs: u64,
     pub agent_writes: bool,
     pub warnings: bool,

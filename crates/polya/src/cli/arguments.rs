@@ -28,8 +28,10 @@ pub struct Arguments {
 pub enum Mode {
     #[command(flatten)]
     Once(Box<Command>),
-    /// Run a Soar agent
+    /// Run a Soar agent, or open the Soar shell
     Soar(Box<crate::soar::Soar>),
+    /// Have a Soar agent play Eaters, the world of the Soar tutorial
+    Eaters(Box<crate::eaters::Eaters>),
     /// Serve check, solve, validate and compare to your assistant, over the Model Context Protocol
     #[cfg(feature = "mcp")]
     Mcp(crate::mcp::Server),

@@ -18,3 +18,8 @@ pub fn library() -> Option<PathBuf> {
 pub fn unfinished() -> Option<PathBuf> {
     Some(ours("XDG_CACHE_HOME", ".cache")?.join("unfinished"))
 }
+
+/// The commands typed in the Soar shell.
+pub fn soar_history() -> Option<PathBuf> {
+    Some(ours("XDG_STATE_HOME", ".local/state")?.join("soar-history"))
+}

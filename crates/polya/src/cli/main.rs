@@ -4,6 +4,7 @@ mod arguments;
 mod ask;
 #[cfg(unix)]
 mod cluster;
+mod eaters;
 mod folders;
 #[cfg(feature = "mcp")]
 mod mcp;
@@ -26,6 +27,7 @@ fn main() -> ExitCode {
         #[cfg(feature = "mcp")]
         Ok(Arguments { mode: Mode::Mcp(server), .. }) => return server.run(),
         Ok(Arguments { mode: Mode::Soar(soar), json }) => return soar.run(json),
+        Ok(Arguments { mode: Mode::Eaters(eaters), json }) => return eaters.run(json),
         Ok(Arguments { mode: Mode::Once(command), json }) => (
             run(&command),
             json,

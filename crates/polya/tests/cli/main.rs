@@ -3,6 +3,7 @@
 mod agent;
 mod bad_input;
 mod check;
+mod eaters;
 mod eval;
 mod fixed;
 mod graph;

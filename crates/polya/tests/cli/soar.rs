@@ -61,3 +61,49 @@ fn an_endless_agent_stops_at_a_limit() {
         assert_eq!((code, &report["limit"]), (3, &json!(limit)));
     }
 }
+
+/// Standard output, standard error and the exit code.
+fn piped(folder: &Folder, arguments: &[&str], commands: &str) -> (String, String, i32) {
+    folder.write("commands", commands);
+    let input = std::fs::File::open(folder.path("commands")).unwrap();
+    let output = folder.command(arguments).stdin(input).output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    (text(output.stdout), text(output.stderr), output.status.code().unwrap())
+}
+
+#[test]
+fn the_shell_takes_commands_from_a_pipe() {
+    let folder = Folder::with(&[]);
+    let commands = "sp {hello\n  (state <s> ^superstate nil)\n  --> (write hi)}\n\
+        echo a; run 1; echo b\nprnit s1\nsave agent kept.soar\nexit\necho never\n";
+    let (text, errors, code) = piped(&folder, &["soar"], commands);
+    assert_eq!(
+        text,
+        "a\nhi\n     1:    ==>S: S2 (state no-change)\n\
+         --> 1 decision made. 1 rule fired. Next: application phase.\nb\nSaved 1 rule to kept.soar.\n"
+    );
+    assert!(errors.contains("did you mean `print`?") && code == 2, "{errors}");
+
+    let (text, errors, code) = piped(&folder, &["soar", "kept.soar", "--shell"], "print --all");
+    assert_eq!((&*text, &*errors, code), ("Total: 1 production sourced.\nhello\n", "", 0));
+    assert!(piped(&folder, &["soar"], "sp {open").1.contains("never closed"));
+    assert_eq!(run(&folder, &[]).1, 2);
+}
+
+#[test]
+fn init_starts_the_eaters_game_again() {
+    let arguments = ["eaters", "value", "--shell", "--before", "trace 0"];
+    let (text, ..) = piped(&Folder::with(&[]), &arguments, "run 9\nsoar init; srand 1; run 2\n");
+    let scores: Vec<_> = text.lines().filter(|line| line.starts_with("Score")).collect();
+    assert!(scores.len() == 3 && scores[0] == scores[2] && scores[0] != scores[1], "{text}");
+}
+
+#[test]
+fn a_misspelt_attribute_is_warned_of_with_its_place() {
+    let rules = "sp {a (state <s> ^superstate nil) --> (<s> ^ready yes)}\n\nsp {b (state <s> ^raedy) --> (halt)}";
+    let (_, errors) = Folder::with(&[("a.soar", rules)]).text(&["soar", "a.soar"]);
+    assert_eq!(
+        errors,
+        "warning: a.soar:3: b tests ^raedy, which no rule creates; did you mean ^ready?\n"
+    );
+}

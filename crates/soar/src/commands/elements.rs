@@ -85,7 +85,7 @@ impl Session<'_> {
         let handlers: [(&str, Handler); 4] = [
             ("add", |s, a| s.add_element(a)),
             ("remove", |s, a| s.remove_element(a)),
-            ("activation", |s, a| s.missing_module(a, "working-memory activation")),
+            ("activation", |s, a| s.activation(a)),
             ("watch", |s, a| s.watch_elements(a)),
         ];
         arguments.choice("what to do with working memory", &handlers)?(self, arguments)

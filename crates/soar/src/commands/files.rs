@@ -123,7 +123,9 @@ impl Session<'_> {
         let kinds = [("agent", 'a'), ("chunks", 'c'), ("rete-network", 'r'), ("percepts", 'p')];
         let whole = match arguments.choice("what to save", &kinds)? {
             'r' => {
-                return Err(arguments.fault("polya has no compiled networks: use `save agent FILE`"));
+                return Err(
+                    arguments.fault("polya has no compiled networks: use `save agent FILE`")
+                );
             }
             'p' => return Err(arguments.fault("polya cannot capture input")),
             kind => kind == 'a',

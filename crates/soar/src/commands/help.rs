@@ -71,8 +71,9 @@ impl Session<'_> {
         let (given, body) = (before.rest(), page(command).map_or("", |page| page.body));
         let mut words = Vec::new();
         for line in body.lines().filter_map(|line| line.strip_prefix("  ")) {
-            let form = line.split("  ").next().unwrap_or(line).split([' ', '|', '[', ']']);
-            let mut form: Vec<&str> = form.filter(|word| !word.is_empty()).collect();
+            let line = line.split("  ").next().unwrap_or(line);
+            let mut form: Vec<&str> =
+                line.split([' ', '|', '[', ']']).filter(|word| !word.is_empty()).collect();
             if form.first() != Some(&command) {
                 continue;
             }

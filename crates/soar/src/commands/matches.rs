@@ -130,7 +130,9 @@ pub fn matched_by(inst: InstId, agent: &Agent) -> Option<Vec<WmeId>> {
     let body = &agent.rules[inst.rule.id].body;
     let mut bindings = vec![Value::NONE; body.vars.len()];
     for pref in prefs.list(inst.prefs, |pref| pref.next_of_inst).map(|pref| &prefs[pref]) {
-        let Some(make) = body.actions.get(pref.action as usize).and_then(Action::make) else { continue };
+        let Some(make) = body.actions.get(pref.action as usize).and_then(Action::make) else {
+            continue;
+        };
         let vars = [make.id.var()].into_iter().chain(make.exprs().map(Expr::var));
         for (var, value) in vars.zip(pref.fields.into_iter().chain([pref.referent])) {
             var.into_iter().for_each(|var| bindings[var.index()] = value);

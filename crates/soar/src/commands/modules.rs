@@ -16,6 +16,9 @@ fn lacks(feature: &str) -> String {
 
 impl Session<'_> {
     pub(super) fn reinforcement(&mut self, arguments: &mut Arguments) -> Done {
+        if self.shows_reinforcement(arguments) {
+            return Ok(());
+        }
         arguments.choice("--set", &[("set", ()), ("s", ())])?;
         let handlers: [(&str, Handler); 16] = [
             ("learning", |s, a| set(&mut s.agent.settings.reinforcement.on, a.switch()?)),

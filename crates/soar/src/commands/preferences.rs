@@ -128,7 +128,11 @@ impl Session<'_> {
         let (agent, inst) = (&*self.agent, &self.agent.memory.insts[id]);
         let matched = if inst.level > 1 {
             agent.show_elements(inst.evidence.iter().map(|evidence| &evidence.element), detail, 6)
-        } else if detail != Detail::None && inst.holds && inst.rule.id.is_some() && agent.rules.exists(inst.rule) {
+        } else if detail != Detail::None
+            && inst.holds
+            && inst.rule.id.is_some()
+            && agent.rules.exists(inst.rule)
+        {
             agent.show_match(&matched_by(id, agent).unwrap_or_default(), detail, 6)
         } else {
             String::new()

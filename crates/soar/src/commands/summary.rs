@@ -56,7 +56,10 @@ impl Session<'_> {
             ),
             ("decide indifferent-selection --auto-reduce", switch(exploration.reduces)),
             ("rl --set learning", switch(learning.on)),
-            ("rl --set learning-policy", if learning.off_policy { "q-learning" } else { "sarsa" }.into()),
+            (
+                "rl --set learning-policy",
+                if learning.off_policy { "q-learning" } else { "sarsa" }.into(),
+            ),
             ("rl --set learning-rate", format!("{:?}", learning.learning_rate)),
             ("rl --set discount-rate", format!("{:?}", learning.discount_rate)),
             ("rl --set decay-mode", ["normal", "exp", "log"][learning.decay as usize].into()),
@@ -117,7 +120,8 @@ impl Session<'_> {
     pub(super) fn shows_reinforcement(&mut self, arguments: &mut Arguments) -> bool {
         if arguments.accept(&["-S", "--stats"]) {
             let rules = self.agent.rules.ids().into_iter();
-            let updates: Vec<_> = rules.filter_map(|id| Some(self.agent.rules[id].tuning?.updates)).collect();
+            let updates: Vec<_> =
+                rules.filter_map(|id| Some(self.agent.rules[id].tuning?.updates)).collect();
             let total: u64 = updates.iter().sum();
             self.reply += &format!("Rules with values: {}\nUpdates: {total}\n", updates.len());
             return true;

@@ -102,8 +102,8 @@ pub struct Seen {
     matched: FxHashMap<InstId, (RuleRef, String)>,
     /// Each tuned rule's value when it was last traced.
     values: FxHashMap<RuleId, f64>,
-    /// The elements under the output link when the last output phase ended, and its decision.
-    output: Option<(u64, Vec<u64>)>,
+    /// The last cycle whose input phase was seen, and the newest timetag at its end.
+    last_input: (u64, u64),
     pub until: Option<Until>,
     pub costs: Vec<Costs>,
     pub tally: Tally,

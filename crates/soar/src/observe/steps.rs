@@ -16,7 +16,7 @@ use crate::symbols::{Name, Value};
 /// An event that ends a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Until {
-    /// This many more changes to the output link; and the output phases since the last one.
+    /// This many more cycles that add to the output link; and the cycles since the last one.
     Outputs { left: u64, idle: u64 },
     /// The state at this level has gone.
     Gone(u16, Name),
@@ -74,8 +74,8 @@ impl Agent {
         }
         self.observer.flush(host);
         self.track(before);
-        if phase == Phase::Output {
-            self.observer.seen.output = Some((self.cycle.decisions, self.output()));
+        if phase == Phase::Input {
+            self.observer.seen.last_input = (self.learner.cycles, self.memory.additions);
         }
         if self.has_arrived() {
             self.request_stop(Stop::Finished);
@@ -201,26 +201,26 @@ impl Agent {
         }
     }
 
-    /// The timetags of all that the output link leads to.
-    pub(crate) fn output(&self) -> Vec<u64> {
+    /// Whether the output link leads to anything newer than the last input phase.
+    fn has_new_output(&self) -> bool {
         let mut seen = FxHashSet::from_iter([self.links[1]]);
-        let (mut open, mut timetags) = (vec![self.links[1]], Vec::new());
+        let mut open = vec![self.links[1]];
         while let Some(id) = open.pop() {
             for wme in self.memory.elements(id) {
                 let element = &self.memory.wmes[wme].element;
-                timetags.push(element.timetag);
+                if element.timetag > self.observer.seen.last_input.1 {
+                    return true;
+                }
                 open.extend(element.fields[VALUE].id().filter(|&id| seen.insert(id)));
             }
         }
-        timetags.sort_unstable();
-        timetags
+        false
     }
 
     /// Makes the next run end on an event.
     pub(crate) fn run_until(&mut self, until: Option<Until>) {
-        let recent = |(decision, _): &(u64, _)| decision + 1 >= self.cycle.decisions;
-        if until.is_some() && !self.observer.seen.output.as_ref().is_some_and(recent) {
-            self.observer.seen.output = Some((self.cycle.decisions, self.output()));
+        if self.observer.seen.last_input.0 != self.learner.cycles {
+            self.observer.seen.last_input = (self.learner.cycles, self.memory.additions);
         }
         self.observer.seen.until = until;
         self.observer.refresh();
@@ -228,11 +228,10 @@ impl Agent {
 
     fn count_output(&mut self) {
         let Some(Until::Outputs { left, idle }) = self.observer.seen.until else { return };
-        let same = self.observer.seen.output.as_ref().is_some_and(|(_, old)| *old == self.output());
-        self.observer.seen.until = Some(if same && idle + 1 < self.settings.max_idle_outputs {
-            Until::Outputs { left, idle: idle + 1 }
-        } else {
-            Until::Outputs { left: left.saturating_sub(1), idle: 0 }
+        let counts = self.has_new_output() || idle + 1 >= self.settings.max_idle_outputs;
+        self.observer.seen.until = Some(match counts {
+            true => Until::Outputs { left: left.saturating_sub(1), idle: 0 },
+            false => Until::Outputs { left, idle: idle + 1 },
         });
     }
 

@@ -1,15 +1,18 @@
 //! The kernel, through its public interface.
 
 mod bad_input;
+mod commands;
 mod examples;
 mod language;
 mod learning;
 mod links;
 mod memories;
 mod modules;
+mod observing;
 mod scale;
 
-use std::path::Path;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 
 use polya_base::Budget;
 use polya_soar::{Agent, Decision, Host, Length, Stop};
@@ -19,6 +22,9 @@ pub struct Record {
     pub text: String,
     pub selections: Vec<String>,
     pub warnings: Vec<String>,
+    pub trace: Vec<String>,
+    /// The files that were saved, by name.
+    pub saved: HashMap<PathBuf, String>,
 }
 
 impl Host for Record {
@@ -29,6 +35,16 @@ impl Host for Record {
 
     fn write(&mut self, text: &str) {
         self.text += text;
+    }
+
+    fn save(&mut self, path: &Path, text: &str, append: bool) -> Result<(), String> {
+        let old = self.saved.remove(path).filter(|_| append);
+        self.saved.insert(path.into(), old.unwrap_or_default() + text);
+        Ok(())
+    }
+
+    fn trace(&mut self, line: &str) {
+        self.trace.push(line.into());
     }
 
     fn warn(&mut self, message: &str) {

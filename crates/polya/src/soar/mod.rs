@@ -1,5 +1,8 @@
-//! Soar agents. [`run`] is the `polya soar` command; [`agent`] gives one to drive yourself, with a
-//! [`Host`] for its files, its output and its input and output links.
+//! Soar agents. [`run`] is the `polya soar` command, and [`Shell`] its shell. [`agent`] gives one to
+//! drive yourself, with a [`Host`] for its files, its output and its input and output links.
+
+mod console;
+mod shell;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -13,6 +16,8 @@ use serde::Serialize;
 
 use crate::report::Halt;
 use crate::{Diagnostic, Input, Options, Status, files};
+pub(crate) use console::Console;
+pub use shell::Shell;
 
 /// An agent with no rules, which keeps to the limits of `options`, counted from now.
 pub fn agent(options: &Options) -> Agent {
@@ -39,6 +44,8 @@ pub struct Run {
     pub firing_counts: bool,
     /// Rules to compare the learned ones with.
     pub expected_rules: Option<PathBuf>,
+    /// Called with each warning as it comes. The report has them too.
+    pub on_warning: Option<fn(&str)>,
 }
 
 /// What a run came to. `docs/soar.md` describes each field.
@@ -79,89 +86,38 @@ pub struct Report {
     pub diagnostics: Vec<Diagnostic>,
 }
 
-/// The host of one [`run`].
-struct Recorder<'a> {
-    options: &'a Options,
-    live: Option<&'a mut dyn Write>,
-    mid_line: bool,
-    /// Bytes of text and selections in the report, which count against the memory limit.
-    kept: usize,
-    report: Report,
+/// Puts the errors of commands in a report.
+pub(crate) fn halt(error: &Error, report: &mut crate::Report) -> Halt {
+    report.diagnose(&error.sources, &error.diagnostics);
+    error.limit.map_or_else(|| report.halt_on_errors(), Halt::Limit)
 }
 
-impl Recorder<'_> {
-    fn show(&mut self, text: &str) {
-        if let Some(live) = &mut self.live
-            && !text.is_empty()
-        {
-            self.mid_line = !text.ends_with('\n');
-            if live.write_all(text.as_bytes()).is_err() {
-                // Nobody is reading any more.
-                self.options.cancel.store(true, std::sync::atomic::Ordering::Relaxed);
-            }
-        }
+/// All that comes before the run. `text` is that of `input`.
+pub(crate) fn prepare(
+    input: &Input,
+    text: &str,
+    run: &Run,
+    host: &mut Console,
+) -> Result<Agent, Error> {
+    let mut agent = agent(host.options);
+    agent.seed(run.seed);
+    let reply = agent.load(input.path().unwrap_or(Path::new(input.name())), text, host)?;
+    host.show(&reply);
+    agent.seed(run.seed);
+    agent.execute("trace 0", host)?;
+    host.report.rules_loaded = agent.stats().rules;
+    for command in &run.before {
+        host.execute(&mut agent, command)?;
     }
-
-    fn end_line(&mut self) {
-        if self.mid_line {
-            self.show("\n");
-        }
+    polya_soar::shell::check(&mut agent, host);
+    agent.execute(
+        if run.quiet { "output agent-writes off" } else { "output agent-writes on" },
+        host,
+    )?;
+    if run.trace && host.live.is_some() {
+        agent.execute("trace --decisions", host)?;
     }
-
-    fn is_full(&self) -> bool {
-        self.kept > self.options.memory_limit.unwrap_or(crate::options::DEFAULT_MEMORY) / 4
-    }
-
-    fn execute(&mut self, agent: &mut Agent, command: &str) -> Result<String, Error> {
-        let reply = agent.execute(command, self)?;
-        if !reply.is_empty() {
-            self.end_line();
-            self.show(&reply);
-        }
-        Ok(reply)
-    }
-}
-
-impl Host for Recorder<'_> {
-    fn read(&mut self, path: &Path) -> Result<String, String> {
-        files::read(path, self.options)
-    }
-
-    fn write(&mut self, text: &str) {
-        self.show(text);
-        if let Some(kept) = &mut self.report.text {
-            self.kept += text.len();
-            *kept += text;
-        }
-    }
-
-    fn trace(&mut self, line: &str) {
-        self.end_line();
-        self.show(&format!("{line}\n"));
-    }
-
-    fn warn(&mut self, message: &str) {
-        self.report.warnings.push(message.into());
-    }
-
-    fn follows_decisions(&self) -> bool {
-        self.report.selections.is_some()
-    }
-
-    fn decided(&mut self, decision: Decision<'_>) {
-        let selection = match decision {
-            Decision::Operator(name) => name.unwrap_or("?").into(),
-            Decision::Impasse(impasse) => format!("==>{impasse}"),
-        };
-        self.kept += selection.len() + size_of::<String>();
-        self.report.selections.get_or_insert_default().push(selection);
-    }
-
-    fn output(&mut self, link: &mut Link<'_>) {
-        if self.is_full() {
-            link.interrupt();
-        }
-    }
+    Ok(agent)
 }
 
 /// Runs the agent in a file. With `live`, its text, its trace and the replies to commands go there
@@ -172,17 +128,16 @@ pub fn run<'a>(
     options: &'a Options,
     live: Option<&'a mut dyn Write>,
 ) -> Report {
-    let mut host = Recorder { options, live, mid_line: false, kept: 0, report: Report::default() };
+    let mut host = Console::new(options, live);
+    host.on_warning = run.on_warning;
     let outcome = crate::Report::of(options, |outcome| {
         let text = input.read(options)?;
         let expected =
             run.expected_rules.as_deref().map(|path| Ok((path, files::read(path, options)?)));
         let expected = expected.transpose().map_err(|why: String| Halt::error(why))?;
-        let path = input.path().unwrap_or(Path::new(input.name()));
-        let stop = host.session((path, &text), expected, run).map_err(|error| {
-            outcome.diagnose(&error.sources, &error.diagnostics);
-            error.limit.map_or_else(|| outcome.halt_on_errors(), Halt::Limit)
-        })?;
+        let stop = prepare(input, &text, run, &mut host)
+            .and_then(|agent| host.session(agent, expected, run))
+            .map_err(|error| halt(&error, outcome))?;
         match stop {
             Stop::Overrun(Overrun::Budget(limit)) => return Err(limit.into()),
             _ if host.is_full() => return Err(polya_base::Limit::Memory.into()),
@@ -206,32 +161,16 @@ pub fn run<'a>(
     }
 }
 
-impl Recorder<'_> {
+impl Console<'_> {
     fn session(
         &mut self,
-        file: (&Path, &str),
+        mut agent: Agent,
         expected: Option<(&Path, String)>,
         run: &Run,
     ) -> Result<Stop, Error> {
-        let mut agent = agent(self.options);
-        agent.seed(run.seed);
-        let reply = agent.load(file.0, file.1, self)?;
-        self.show(&reply);
-        agent.seed(run.seed);
-        agent.execute("trace 0", self)?;
-        self.report.rules_loaded = agent.stats().rules;
-        for command in &run.before {
-            self.execute(&mut agent, command)?;
-        }
-        agent.execute(
-            if run.quiet { "output agent-writes off" } else { "output agent-writes on" },
-            self,
-        )?;
         if self.live.is_none() {
             self.report.text = (!run.quiet).then(String::new);
             self.report.selections = run.trace.then(Vec::new);
-        } else if run.trace {
-            agent.execute("trace --decisions", self)?;
         }
 
         let (chunks, start) = (agent.stats().chunks, ThreadTime::try_now());
