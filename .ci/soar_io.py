@@ -25,7 +25,7 @@ from soar_differential import DUMP, NO_LISTENER, Generator, shape
 
 # Soar counts idle cycles from before `run --output` too, so let none count.
 PATIENT = "soar max-nil-output-cycles 1000"
-RUNS = ["run 30", "run 7 --phase", "run 2 --output", "run 5 --elaboration", "run 10"]
+RUNS = ["run 30", "run 7 --phase", "run 2 --output", "run 10", "run 9 --elaboration"]
 
 # The owner, the attribute, and the value's type and text.
 Element = tuple[str, str, str, str]
@@ -138,7 +138,7 @@ class World:
 
     def call(self, arguments: str) -> str:
         self.calls.append(arguments)
-        return arguments[::-1]
+        return f"echo-{arguments[::-1]}"
 
 
 def commands(seed: int) -> list[str]:

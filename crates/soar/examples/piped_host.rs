@@ -68,7 +68,7 @@ impl Host for Pipe {
                 }
                 ["remove", key] => link.remove(self.elements[key]).unwrap(),
                 ["complete", name] => {
-                    drop(link.add(self.objects[name], "status", "complete").unwrap())
+                    link.add(self.objects[name], "status", "complete").unwrap();
                 }
                 _ => return,
             }

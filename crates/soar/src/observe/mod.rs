@@ -132,6 +132,7 @@ impl Observer {
     pub fn forget_run(&mut self) {
         self.seen = Seen::default();
         self.derivations.retain(|derivation| derivation.rule.is_some());
+        self.derived = self.derivations.back().map_or(0, |newest| newest.number);
     }
 
     #[inline]
