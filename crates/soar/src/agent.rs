@@ -123,7 +123,6 @@ impl Agent {
         self.epoch += 1;
         (self.memory, self.rete, self.stack, self.inbox) = Default::default();
         (self.firer, self.learner, self.cycle, self.warned) = Default::default();
-        self.collect_at = COLLECTION_PERIOD;
         self.symbols.forget_ids();
         self.reset_memories();
         self.start();
@@ -136,6 +135,7 @@ impl Agent {
         }
         // Symbols of the last run would change what `make-constant-symbol` makes.
         self.collect();
+        self.collect_at = COLLECTION_PERIOD;
         self.observer.forget_run();
     }
 

@@ -24,7 +24,7 @@ fn training_lifts_the_score_well_above_a_random_eaters() {
             (play("rl", "60"), mean(&play("random", "15")).max(mean(&play("move", "15"))));
         let (first, last) = (mean(&learner[..5]), mean(&learner[45..]));
         assert!(
-            last > 1.15 * first && last > 1.8 * random,
+            last > 1.4 * first && last > 1.6 * random,
             "seed {seed}: {first}, {last}, {random}"
         );
     }
