@@ -9,7 +9,7 @@ use polya_base::{decode, limits};
 use crate::Options;
 
 /// The reason, without the system's error number.
-fn reason(error: &io::Error) -> String {
+pub fn reason(error: &io::Error) -> String {
     let text = error.to_string();
     text.split(" (os error").next().unwrap_or(&text).to_lowercase()
 }

@@ -21,6 +21,7 @@
 
 #![warn(missing_docs)]
 
+pub mod act;
 mod agent;
 mod check;
 mod display;
@@ -42,8 +43,10 @@ mod plan;
 mod report;
 pub mod soar;
 mod solve;
+pub mod tileworld;
 mod validate;
 
+pub use act::act;
 pub use check::check;
 pub use eval::{Outcome, Score, eval};
 pub use export::{Language, export};
@@ -54,4 +57,5 @@ pub use mcp::serve_mcp;
 pub use options::{Analysis, Format, Options, Progress, Question};
 pub use report::{Change, Diagnostic, Link, Report, Status, Step, Test};
 pub use solve::solve;
+pub use tileworld::tileworld;
 pub use validate::validate;

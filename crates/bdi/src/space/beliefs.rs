@@ -123,7 +123,9 @@ impl Space<'_> {
                     || beliefs.doubt == Doubt::None && !self.model.is_uncertain();
                 beliefs.doubt = if is_known { Doubt::None } else { Doubt::Untracked };
                 // An action that is said to be done, and did nothing, must not be tried for ever.
-                took_effect = !failed && (beliefs.state != before || expected == before);
+                let moved = |slot: usize| beliefs.state[slot] != before[slot];
+                let mut meant = (0..before.len()).filter(|&slot| expected[slot] != before[slot]);
+                took_effect = !failed && (expected == before || meant.any(moved));
                 if let Some(step) = beliefs.doing().cloned() {
                     beliefs.tally(&step, !took_effect);
                     surprised |= !took_effect;

@@ -51,10 +51,10 @@ impl Results {
             self.panel(&mut svg, cost, (MARGIN + across * column, 96.0 + down * row));
         }
         let top = 100.0 + down * sweep.costs.len().div_ceil(2) as f64;
-        let title = "Bold less cautious, in points: blue where bold wins, red where cautious does, white if unclear";
+        let title = "Bold minus cautious, in points: blue where bold wins, orange where cautious does, white if unclear";
         let lead = |point| self.lead(&[point], Reconsider::Bold, Reconsider::Cautious);
         let top = self.map(&mut svg, top, title, lead, [COLOURS[0], COLOURS[1]]);
-        let title = "Adaptive's regret against the best fixed strategy, in points: green where it is better, red where worse";
+        let title = "Adaptive's regret against the best fixed strategy, in points: green where it is better, orange where worse";
         let regret = |point| self.regret(point, Reconsider::Adaptive);
         let height = self.map(&mut svg, top + 44.0, title, regret, [COLOURS[1], COLOURS[3]]) + 20.0;
         let width = MARGIN + (2.0 * across - 40.0).max(CELL.0 * sweep.gammas.len() as f64 + 30.0);

@@ -32,6 +32,10 @@ pub enum Mode {
     Soar(Box<crate::soar::Soar>),
     /// Have a Soar agent play Eaters, the world of the Soar tutorial
     Eaters(Box<crate::eaters::Eaters>),
+    /// Carry a space out, as an agent in its simulated world or against a real system
+    Act(Box<crate::act::Act>),
+    /// Compare reconsideration strategies in Tileworld, and plot them
+    Tileworld(crate::act::Tileworld),
     /// Serve check, solve, validate and compare to your assistant, over the Model Context Protocol
     #[cfg(feature = "mcp")]
     Mcp(crate::mcp::Server),
@@ -167,13 +171,13 @@ pub struct Common {
 pub struct Instance {
     /// Which of the file's problems
     #[arg(long, value_name = "NAME")]
-    problem: Option<String>,
+    pub problem: Option<String>,
     /// Set a type, a given or an initial value, as a problem would
     #[arg(long, value_name = "NAME=VALUE")]
-    set: Vec<String>,
+    pub set: Vec<String>,
     /// Take such settings from a JSON object
     #[arg(long, value_name = "FILE.json")]
-    data: Option<PathBuf>,
+    pub data: Option<PathBuf>,
 }
 
 #[derive(Args)]

@@ -1,5 +1,6 @@
 //! The `polya` program: a thin caller of the library.
 
+mod act;
 mod arguments;
 mod ask;
 #[cfg(unix)]
@@ -28,6 +29,8 @@ fn main() -> ExitCode {
         Ok(Arguments { mode: Mode::Mcp(server), .. }) => return server.run(),
         Ok(Arguments { mode: Mode::Soar(soar), json }) => return soar.run(json),
         Ok(Arguments { mode: Mode::Eaters(eaters), json }) => return eaters.run(json),
+        Ok(Arguments { mode: Mode::Act(act), json }) => return act.run(json),
+        Ok(Arguments { mode: Mode::Tileworld(sweep), json }) => return sweep.run(json),
         Ok(Arguments { mode: Mode::Once(command), json }) => (
             run(&command),
             json,
@@ -41,14 +44,29 @@ fn main() -> ExitCode {
         }
         Err(error) => error.exit(),
     };
-    match print(&report, json, prints_space) {
+    exit_code(print(&report, json, prints_space), report.status)
+}
+
+fn exit_code(printed: io::Result<()>, status: Status) -> ExitCode {
+    match printed {
         // A reader that has seen enough is no error.
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             let _ = writeln!(io::stderr(), "error: cannot write the result: {error}");
             Status::Error.exit_code().into()
         }
-        _ => report.status.exit_code().into(),
+        _ => status.exit_code().into(),
     }
+}
+
+/// The first Ctrl-C stops the work, and the second the program.
+fn cancel_on_interrupt(options: &polya::Options) {
+    let cancel = options.cancel.clone();
+    // Without a handler a signal still ends the run, only without a report.
+    let _ = ctrlc::set_handler(move || {
+        if cancel.swap(true, Ordering::Relaxed) {
+            std::process::exit(130);
+        }
+    });
 }
 
 fn run(command: &Command) -> Report {
@@ -67,13 +85,7 @@ fn run(command: &Command) -> Report {
         Command::Validate { plan, .. } => Some(arguments::file_or_stdin(plan.as_os_str())),
         _ => None,
     };
-    let cancel = options.cancel.clone();
-    // Without a handler a signal still ends the run, only without a report.
-    let _ = ctrlc::set_handler(move || {
-        if cancel.swap(true, Ordering::Relaxed) {
-            std::process::exit(130);
-        }
-    });
+    cancel_on_interrupt(&options);
     #[cfg(unix)]
     let cpu_limit = cluster::obey(&mut options);
     let line = Arc::new(ProgressLine::new());

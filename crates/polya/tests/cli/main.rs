@@ -1,9 +1,12 @@
 //! The program, as a user runs it.
 
+mod act;
 mod agent;
 mod bad_input;
 mod check;
 mod eaters;
+#[cfg(unix)]
+mod environment;
 mod eval;
 mod fixed;
 mod graph;

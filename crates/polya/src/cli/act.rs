@@ -1,0 +1,194 @@
+//! `polya act` and `polya tileworld`.
+
+use std::ffi::OsString;
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Duration;
+
+use clap::Args;
+use polya::act::{Commitment, Outcome, Reconsider, Run};
+use polya::tileworld::Sweep;
+use polya::{Options, Status};
+
+use crate::arguments::{Instance, file_or_stdin, seconds, size};
+use crate::progress::ProgressLine;
+
+#[derive(Args)]
+pub struct Act {
+    /// A space, a world or a PDDL domain; `-` for standard input
+    #[arg(value_name = "FILE")]
+    pub(crate) input: OsString,
+    /// For PDDL: the problem's file
+    #[arg(value_name = "PROBLEM.pddl")]
+    second: Option<OsString>,
+    /// One seed gives one run
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub(crate) seed: u64,
+    /// Stop after this many ticks [default: the task's own, or 1000 if the run might never end]
+    #[arg(long, value_name = "N")]
+    pub(crate) steps: Option<u64>,
+    /// Leave out the trace
+    #[arg(long)]
+    pub(crate) quiet: bool,
+    /// Run this agent of the file, by its controller
+    #[arg(long, value_name = "NAME")]
+    agent: Option<String>,
+    /// Which of the file's tasks to judge the run on
+    #[arg(long, value_name = "NAME")]
+    task: Option<String>,
+
+    /// Which of the lecture's control loops, from 1 to 7
+    #[arg(long = "loop", value_name = "N", default_value_t = 7, help_heading = "Agent")]
+    version: u8,
+    /// blind, single-minded or open-minded [default: open-minded; single-minded in loop 5]
+    #[arg(long, value_name = "NAME", help_heading = "Agent")]
+    commitment: Option<Commitment>,
+    /// bold, cautious, every-N, events or adaptive [default: events, in loop 7]
+    #[arg(long, value_name = "NAME", help_heading = "Agent")]
+    reconsider: Option<Reconsider>,
+    /// Which of the file's bodies it has [default: the first]
+    #[arg(long, value_name = "NAME", help_heading = "Agent")]
+    body: Option<String>,
+
+    /// Act on this program, by lines of JSON, in place of the simulator
+    #[arg(long, value_name = "COMMAND", help_heading = "Real environment")]
+    pub(crate) env: Option<String>,
+    /// How long it may take over one reply
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, default_value = "30", help_heading = "Real environment")]
+    pub(crate) timeout: Duration,
+    /// How long to wait before looking again, when there is nothing to do
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, default_value = "1", help_heading = "Real environment")]
+    poll: Duration,
+    /// Plan around a step once it has failed this many times in a row
+    #[arg(long, value_name = "N", default_value_t = Run::default().attempts, help_heading = "Real environment")]
+    attempts: u32,
+    /// Record the run here; if the file exists, resume from it
+    #[arg(long, value_name = "FILE", help_heading = "Real environment")]
+    pub(crate) journal: Option<PathBuf>,
+    /// What came of the journal's unconfirmed action: done, failed or not-started
+    #[arg(long, value_name = "OUTCOME", value_parser = outcome, help_heading = "Real environment")]
+    unconfirmed: Option<Outcome>,
+
+    /// The work that one search may do, in blind expansions
+    #[arg(long, value_name = "N", default_value_t = Run::default().effort, help_heading = "Limits")]
+    effort: u64,
+    /// [default: none]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = "Limits")]
+    pub(crate) time_limit: Option<Duration>,
+    /// Such as 500M or 8G [default: 2G]
+    #[arg(long, value_name = "SIZE", value_parser = size, help_heading = "Limits")]
+    pub(crate) memory_limit: Option<usize>,
+    #[command(flatten)]
+    instance: Instance,
+}
+
+fn outcome(name: &str) -> Result<Outcome, &'static str> {
+    match name {
+        "done" => Ok(Outcome::Done),
+        "failed" => Ok(Outcome::Failed("so the user said".into())),
+        "not-started" => Ok(Outcome::NotStarted),
+        _ => Err("write `done`, `failed` or `not-started`"),
+    }
+}
+
+impl Act {
+    pub fn run(self, json: bool) -> ExitCode {
+        let mut input = file_or_stdin(&self.input);
+        if let Some(second) = &self.second {
+            input = input.with(file_or_stdin(second));
+        }
+        let (mut options, mut run) = (Options::default(), Run::default());
+        (options.time_limit, options.memory_limit) = (self.time_limit, self.memory_limit);
+        let Instance { problem, set, data } = self.instance;
+        (options.problem, options.set, options.data) = (problem, set, data);
+        let named = std::env::var_os("POLYA_LIBRARY").filter(|folder| !folder.is_empty());
+        options.library =
+            named.map(PathBuf::from).or(crate::folders::library().filter(|folder| folder.is_dir()));
+        (run.seed, run.steps, run.quiet, run.effort) =
+            (self.seed, self.steps, self.quiet, self.effort);
+        (run.agent, run.body, run.task) = (self.agent, self.body, self.task);
+        (run.version, run.commitment, run.reconsider) =
+            (self.version, self.commitment, self.reconsider);
+        (run.env, run.timeout, run.poll) = (self.env, self.timeout, self.poll);
+        (run.attempts, run.journal, run.unconfirmed) =
+            (self.attempts, self.journal, self.unconfirmed);
+        crate::cancel_on_interrupt(&options);
+        let mut out = io::stdout();
+        let report = polya::act(&input, &run, &options, if json { None } else { Some(&mut out) });
+        if !json {
+            let warnings = report.warnings.iter().map(|warning| format!("warning: {warning}"));
+            let diagnostics = report.diagnostics.iter().map(|each| format!("{}\n", each.rendered));
+            warnings.chain(diagnostics).for_each(|text| _ = writeln!(io::stderr(), "{text}"));
+            if report.diagnostics.iter().any(|shown| report.message.contains(&shown.message)) {
+                return report.status.exit_code().into();
+            }
+        }
+        print(&report, report.status, &report.message, json)
+    }
+}
+
+#[derive(Args)]
+pub struct Tileworld {
+    /// The folder for tileworld.csv and tileworld.svg
+    #[arg(short, long, value_name = "DIR", default_value = ".")]
+    output: PathBuf,
+    /// The rates of change: the world's ticks in one step of the agent
+    #[arg(long, value_name = "N,...", value_delimiter = ',', default_values_t = Sweep::default().gammas)]
+    gamma: Vec<u32>,
+    /// The steps that one deliberation takes
+    #[arg(long, value_name = "N,...", value_delimiter = ',', default_values_t = Sweep::default().costs)]
+    cost: Vec<u32>,
+    /// The runs for each setting, each with the next seed
+    #[arg(long, value_name = "N", default_value_t = Sweep::default().runs)]
+    runs: u32,
+    /// The first seed
+    #[arg(long, value_name = "N", default_value_t = Sweep::default().seed)]
+    seed: u32,
+    /// The holes in each run
+    #[arg(long, value_name = "N", default_value_t = Sweep::default().holes)]
+    holes: u32,
+    /// Let agents see at once that their hole has closed, and not only when they reconsider
+    #[arg(long)]
+    alert: bool,
+    /// [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+}
+
+impl Tileworld {
+    pub fn run(self, json: bool) -> ExitCode {
+        let (mut options, mut sweep) = (Options::default(), Sweep::default());
+        (sweep.gammas, sweep.costs, sweep.alert) = (self.gamma, self.cost, self.alert);
+        (sweep.seed, sweep.runs, sweep.holes) = (self.seed, self.runs, self.holes);
+        options.threads = self.threads.map_or(0, usize::from);
+        crate::cancel_on_interrupt(&options);
+        let line = Arc::new(ProgressLine::new());
+        if io::stderr().is_terminal() {
+            let line = line.clone();
+            options.progress = Some(Arc::new(move |progress| line.update(progress)));
+        }
+        let report = polya::tileworld(&sweep, &self.output, &options);
+        line.clear();
+        print(&report, report.status, &report.message, json)
+    }
+}
+
+fn print(
+    report: &(impl Display + serde::Serialize),
+    status: Status,
+    message: &str,
+    json: bool,
+) -> ExitCode {
+    let printed = match status {
+        _ if json => serde_json::to_string_pretty(report)
+            .map_err(io::Error::from)
+            .and_then(|text| writeln!(io::stdout(), "{text}")),
+        Status::Error => writeln!(io::stderr(), "error: {message}"),
+        _ => writeln!(io::stdout(), "{report}"),
+    };
+    crate::exit_code(printed, status)
+}
