@@ -3,10 +3,10 @@
 
     benches/planners.py target/release/polya TASKS/reference.py TASKS/tasks.jsonl --results runs.jsonl
 
-Each run is one process under a CPU limit, one after another. Results are appended as they come,
-so the same command carries on after an interruption. The exit code is 1 if polya gave a wrong
-answer. The Python that runs this needs up-fast-downward and up-enhsp, and for --confirm
-unified-planning. Linux only.
+Each run is one process under the longest CPU limit; it counts for a shorter limit if it ended within
+it, as no planner is told its limit. Results are appended as they come, so the same command carries
+on after an interruption. The exit code is 1 if polya gave a wrong answer. The Python that runs this
+needs up-fast-downward and up-enhsp, and for --confirm unified-planning. Linux only.
 """
 
 from __future__ import annotations
@@ -18,10 +18,13 @@ import math
 import os
 import re
 import resource
+import signal
 import statistics
 import subprocess
 import sys
 import tempfile
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -37,29 +40,30 @@ class Task:
     domain: Path
     problem: Path
     track: str
-    peers: list[str]
+    peers: list[str]  # The most promising first.
     optimal_cost: float | None
     unsolvable: bool
 
     def seeks_cheapest(self) -> bool:
         return self.track == "optimal"
 
+    def plan_file(self, results: Path) -> Path:
+        return results.with_suffix(".plans") / re.sub(r"\W", "_", self.name)
+
 
 @dataclass
 class Run:
     task: str
     planner: str
-    limit: int
     status: str
     cpu_s: float
     peak_rss_kb: int
     cost: float | None = None
     optimal: bool = False
     fault: str | None = None
-    confirmed: bool = False
 
 
-Runs = dict[tuple[str, str, int], Run]
+Runs = dict[tuple[str, str], Run]
 
 
 def read_tasks(path: Path) -> list[Task]:
@@ -71,13 +75,19 @@ def read_tasks(path: Path) -> list[Task]:
             "satisficing": ["fd-lama-first"],
             "numeric": ["enhsp-sat", "enhsp-helpful"],
         }[row["track"]]
+        recorded = row.get("peers", {})
+
+        def promise(peer: str) -> float:
+            earlier = recorded.get(peer, {})
+            return float(earlier["cpu_s"]) if earlier.get("status") in DECIDED else math.inf
+
         files = [(path.parent / row[part]).resolve() for part in ("domain", "problem")]
         return Task(
             f"{row['track']}:{row['problem']}",
             files[0],
             files[1],
             row["track"],
-            sorted({*peers, *row.get("peers", {})}),
+            sorted(sorted({*peers, *recorded}, reverse=True), key=promise),
             row.get("optimal_cost"),
             bool(row.get("unsolvable")),
         )
@@ -87,18 +97,9 @@ def read_tasks(path: Path) -> list[Task]:
 
 def measure(command: list[str], limit: int) -> tuple[str, float, int]:
     """Output, CPU seconds and peak kilobytes. The last is never below this script's own size."""
-
-    def set_limits() -> None:
-        resource.setrlimit(resource.RLIMIT_CPU, (limit, limit + 1))
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-
-    with subprocess.Popen(
-        command,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        preexec_fn=set_limits,  # noqa: PLW1509 (this script has one thread)
-    ) as process:
+    pipes: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, **pipes) as process:
+        resource.prlimit(process.pid, resource.RLIMIT_CPU, (limit, limit + 1))
         assert process.stdout is not None
         output = process.stdout.read().decode(errors="replace")
         _, status, usage = os.wait4(process.pid, 0)
@@ -113,39 +114,37 @@ def as_object(text: str) -> dict[str, Any]:
         return {}
 
 
-def is_confirmed(task: Task, plan: Path) -> bool | None:
-    """unified-planning's verdict on a plan, or None if it cannot read the task."""
+def confirm(task: Task, plan: Path) -> str:
+    """unified-planning's verdict on a plan."""
     reader = importlib.import_module("unified_planning.io").PDDLReader()
     validators = importlib.import_module("unified_planning.engines.plan_validator")
+    signal.signal(signal.SIGALRM, signal.default_int_handler)
+    signal.alarm(15)
     try:
         problem = reader.parse_problem(str(task.domain), str(task.problem))
         steps = reader.parse_plan_string(problem, plan.read_text().lower())
         result = validators.SequentialPlanValidator().validate(problem, steps)
+    except KeyboardInterrupt:
+        return "out of time"
     except Exception:  # noqa: BLE001 (it has many ways to refuse a task)
-        return None
-    return bool(result.status.name == "VALID")
+        return "cannot read the task"
+    finally:
+        signal.alarm(0)
+    return "valid" if result.status.name == "VALID" else "invalid"
 
 
-def check_plan(polya: str, task: Task, steps: list[str], run: Run, confirm: bool) -> None:
+def check_plan(polya: str, task: Task, steps: list[str], run: Run) -> None:
     """Replays the steps, and notes in the run what is wrong with them."""
-    with tempfile.TemporaryDirectory() as folder:
-        plan = Path(folder, "plan")
-        plan.write_text("".join(f"{step}\n" for step in steps))
+    with tempfile.NamedTemporaryFile("w") as plan:
+        print(*steps, sep="\n", file=plan, flush=True)
         files = [str(task.domain), str(task.problem)]
-        command = [polya, "validate", *files, "--plan", str(plan), "--json", "--time-limit", "600"]
+        command = [polya, "validate", *files, "--plan", plan.name, "--json", "--time-limit", "600"]
         report = as_object(measure(command, 600)[0])
-        if report.get("status") != "ok":
-            run.fault = f"invalid plan: {report.get('message')}"
-        elif run.cost is not None and not math.isclose(run.cost, report["cost"]):
-            run.fault = f"reported cost {run.cost}, but the plan costs {report['cost']}"
-        run.cost = report.get("cost")
-        if confirm:
-            # In a process of its own, or its size would count towards every later run's.
-            command = [sys.executable, __file__, "--confirm-one", *files, str(plan)]
-            verdict = measure(command, 120)[0].strip()
-            run.confirmed = verdict.endswith("True")
-            if verdict.endswith("False"):
-                run.fault = "unified-planning rejects the plan"
+    if report.get("status") != "ok":
+        run.fault = f"invalid plan: {report.get('message')}"
+    elif run.cost is not None and not math.isclose(run.cost, report["cost"]):
+        run.fault = f"reported cost {run.cost}, but the plan costs {report['cost']}"
+    run.cost = report.get("cost")
 
 
 def run_planner(args: argparse.Namespace, task: Task, planner: str, limit: int) -> Run:
@@ -155,7 +154,7 @@ def run_planner(args: argparse.Namespace, task: Task, planner: str, limit: int) 
         row = json.loads(subprocess.check_output([*command, *files]))
         optimal = planner in ("fd-blind", "fd-lmcut")
         figures = row["status"], row["cpu_s"], row["peak_rss_kb"], row["cost"]
-        return Run(task.name, planner, limit, *figures, optimal)
+        return Run(task.name, planner, *figures, optimal)
     if planner == "polya":
         command = [args.polya, "solve", *files, "--json", "--threads", "1", "--time-limit", "none"]
         command += [] if task.seeks_cheapest() else ["--any"]
@@ -164,7 +163,7 @@ def run_planner(args: argparse.Namespace, task: Task, planner: str, limit: int) 
         command += ["--mode", "optimal"] if task.seeks_cheapest() else ["--satisfice"]
     output, cpu_s, peak = measure(command, limit)
     report = as_object(output)
-    run = Run(task.name, planner, limit, "timeout", cpu_s, peak)
+    run = Run(task.name, planner, "timeout", cpu_s, peak)
     if cpu_s > limit or not report and cpu_s > 0.9 * limit:
         return run
     if planner == "polya":
@@ -176,8 +175,23 @@ def run_planner(args: argparse.Namespace, task: Task, planner: str, limit: int) 
         found = (report.get("plan") or {}).get("steps", [])
         steps = [f"({' '.join([step['action'], *step['args']])})" for step in found]
     if run.status == "solved":
-        check_plan(args.polya, task, steps or [], run, args.confirm and planner == "polya")
+        check_plan(args.polya, task, steps or [], run)
+        if planner == "polya":
+            task.plan_file(args.results).write_text("".join(f"{step}\n" for step in steps or []))
     return run
+
+
+def run_task(args: argparse.Namespace, task: Task, runs: Runs) -> None:
+    for planner in ["polya", *task.peers, *(["ferroplan"] if args.ferroplan else [])]:
+        if (task.name, planner) in runs:
+            continue
+        # Only a peer's fastest configuration counts, so none needs longer than the best so far.
+        best = best_of(task, planner.split("-")[0], max(args.limits), runs)
+        run = run_planner(args, task, planner, math.ceil(best.cpu_s) if best else max(args.limits))
+        print(f"{task.name} {planner}: {run.status}, {run.cpu_s:.3f} s", file=sys.stderr)
+        runs[task.name, planner] = run
+        with args.results.open("a") as results:
+            results.write(json.dumps(asdict(run)) + "\n")
 
 
 def fault(task: Task, run: Run, runs: Runs) -> str | None:
@@ -210,9 +224,9 @@ def counts(task: Task, run: Run | None) -> bool:
 
 def best_of(task: Task, family: str, limit: int, runs: Runs) -> Run | None:
     """The fastest run that solves the task, among the planners whose names start so."""
-    own = [runs.get((task.name, name, limit)) for name in [*task.peers, "polya", "ferroplan"]]
+    own = [runs.get((task.name, name)) for name in [*task.peers, "polya", "ferroplan"]]
     solved = [run for run in own if run and run.planner.startswith(family) and counts(task, run)]
-    return min(solved, key=lambda run: run.cpu_s, default=None)
+    return min((r for r in solved if r.cpu_s <= limit), key=lambda r: r.cpu_s, default=None)
 
 
 def table(tasks: list[Task], limit: int, runs: Runs) -> str:
@@ -243,10 +257,6 @@ def table(tasks: list[Task], limit: int, runs: Runs) -> str:
 
 
 def main() -> int:
-    if sys.argv[1:2] == ["--confirm-one"]:
-        domain, problem, plan = map(Path, sys.argv[2:])
-        print(is_confirmed(Task("", domain, problem, "", [], None, False), plan))
-        return 0
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("polya")
     parser.add_argument("reference", help="the script that runs Fast Downward and ENHSP")
@@ -254,6 +264,7 @@ def main() -> int:
     parser.add_argument("--results", type=Path, required=True, help="where runs are kept")
     parser.add_argument("--ferroplan", help="its program, `ff`")
     parser.add_argument("--limits", type=int, nargs="+", default=[5, 30], help="in CPU seconds")
+    parser.add_argument("--jobs", type=int, default=1, help="tasks run at once")
     parser.add_argument("--only", default="", help="a pattern for `TRACK:PROBLEM`")
     parser.add_argument("--again", action="store_true", help="forget polya's earlier runs")
     parser.add_argument("--confirm", action="store_true", help="ask unified-planning too")
@@ -262,31 +273,22 @@ def main() -> int:
     tasks = [task for task in read_tasks(args.tasks) if re.search(args.only, task.name)]
     kept = args.results.read_text().splitlines() if args.results.exists() else []
     earlier = [Run(**row) for row in map(as_object, kept) if row]
-    runs = {(r.task, r.planner, r.limit): r for r in earlier if not (args.again and r.planner == "polya")}
-    for limit in sorted(args.limits):
-        for task in tasks:
-            third = ["ferroplan"] if args.ferroplan else []
-            for planner in ["polya", *task.peers, *third]:
-                if (task.name, planner, limit) in runs:
-                    continue
-                # What ended within a shorter limit would end the same way within this one.
-                shorter = [runs.get((task.name, planner, less)) for less in range(limit)]
-                ended = next((run for run in shorter if run and run.cpu_s < 0.9 * run.limit), None)
-                if ended:
-                    run = Run(**{**asdict(ended), "limit": limit})
-                else:
-                    run = run_planner(args, task, planner, limit)
-                    print(f"{task.name} {planner}: {run.status}, {run.cpu_s:.3f} s", file=sys.stderr)
-                runs[task.name, planner, limit] = run
-                with args.results.open("a") as results:
-                    results.write(json.dumps(asdict(run)) + "\n")
+    runs = {(r.task, r.planner): r for r in earlier if not (args.again and r.planner == "polya")}
+    args.results.with_suffix(".plans").mkdir(exist_ok=True)
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    with ThreadPoolExecutor(args.jobs) as pool:
+        list(pool.map(lambda task: run_task(args, task, runs), tasks))
 
-    ours = [(task, runs[task.name, "polya", limit]) for task in tasks for limit in args.limits]
-    faults = sorted({f"- {t.name}: {wrong}" for t, run in ours if (wrong := fault(t, run, runs))})
+    ours = [(task, runs[task.name, "polya"]) for task in tasks]
+    faults = [f"- {task.name}: {wrong}" for task, run in ours if (wrong := fault(task, run, runs))]
     print(*(table(tasks, limit, runs) for limit in sorted(args.limits)), sep="\n")
     print("Ratios are geometric means, but for the highest, against the peer's fastest configuration.")
-    confirmed = len({task.name for task, run in ours if run.confirmed})
-    print(f"Plans confirmed by unified-planning: {confirmed}. Wrong answers: {len(faults)}.")
+    if args.confirm:
+        solved = [task for task, run in ours if run.status == "solved"]
+        verdicts = {task.name: confirm(task, task.plan_file(args.results)) for task in solved}
+        faults += [f"- {name}: rejected" for name, verdict in verdicts.items() if verdict == "invalid"]
+        print(f"unified-planning on polya's plans: {dict(Counter(verdicts.values()))}")
+    print(f"Wrong answers: {len(faults)}.")
     print(*faults, sep="\n")
     return 1 if faults else 0
 
