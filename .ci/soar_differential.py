@@ -154,7 +154,7 @@ class Generator:
         return "\n".join(self.rules) + "\n"
 
 
-def in_soar(path: str, decisions: str, setup: str) -> None:
+def in_soar(path: str, decisions: str, setup: str, after: str = DUMP) -> None:
     """Prints a run as JSON. It has a process of its own, since Soar can crash."""
     sml = importlib.import_module("soar_sml")
     kernel = sml.Kernel.CreateKernelInCurrentThread(True, NO_LISTENER)
@@ -168,7 +168,7 @@ def in_soar(path: str, decisions: str, setup: str) -> None:
     agent.ExecuteCommandLine(f"run {decisions}")
     lines = re.findall(r"\d+: +(==>)?[SO]: \w+ \((.*)\)", "".join(trace))
     selections = [arrow + name for arrow, name in lines]
-    print(json.dumps({"selections": selections, "after": [agent.ExecuteCommandLine(DUMP)]}))
+    print(json.dumps({"selections": selections, "after": [agent.ExecuteCommandLine(after)]}))
     kernel.Shutdown()
 
 
