@@ -173,7 +173,7 @@ def run_planner(args: argparse.Namespace, task: Task, planner: str, limit: int) 
         run.status = "solved" if report.get("solved") else "gave-up"
         run.optimal = task.seeks_cheapest()
         found = (report.get("plan") or {}).get("steps", [])
-        steps = [f"({' '.join([step['action'], *step['args']])})" for step in found]
+        steps = [f"({' '.join([step['action'], *step.get('args', [])])})" for step in found]
     if run.status == "solved":
         check_plan(args.polya, task, steps or [], run)
         if planner == "polya":
