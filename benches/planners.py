@@ -15,9 +15,7 @@ import argparse
 import importlib
 import json
 import math
-import os
 import re
-import resource
 import signal
 import statistics
 import subprocess
@@ -96,15 +94,11 @@ def read_tasks(path: Path) -> list[Task]:
 
 
 def measure(command: list[str], limit: int) -> tuple[str, float, int]:
-    """Output, CPU seconds and peak kilobytes. The last is never below this script's own size."""
-    pipes: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen(command, stdout=subprocess.PIPE, **pipes) as process:
-        resource.prlimit(process.pid, resource.RLIMIT_CPU, (limit, limit + 1))
-        assert process.stdout is not None
-        output = process.stdout.read().decode(errors="replace")
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-    return output, usage.ru_utime + usage.ru_stime, usage.ru_maxrss
+    """Output, CPU seconds and peak kilobytes."""
+    launcher = [sys.executable, "-S", str(Path(__file__).with_name("usage.py")), str(limit)]
+    done = subprocess.run([*launcher, *command], input=b"", capture_output=True, check=True)
+    cpu_s, peak = done.stderr.split()
+    return done.stdout.decode(errors="replace"), float(cpu_s), int(peak)
 
 
 def as_object(text: str) -> dict[str, Any]:
@@ -275,7 +269,6 @@ def main() -> int:
     earlier = [Run(**row) for row in map(as_object, kept) if row]
     runs = {(r.task, r.planner): r for r in earlier if not (args.again and r.planner == "polya")}
     args.results.with_suffix(".plans").mkdir(exist_ok=True)
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     with ThreadPoolExecutor(args.jobs) as pool:
         list(pool.map(lambda task: run_task(args, task, runs), tasks))
 
