@@ -344,6 +344,7 @@ impl Agent {
         let mut roots: Vec<PrefId> = self.episodic.results().copied().collect();
         for goal in &mut self.stack.goals {
             goal.prefs.retain(|&pref| self.memory.prefs[pref].fact.is_some());
+            goal.copies.retain(|&id| self.memory.elements(id).next().is_some());
             roots.extend(&goal.port.results);
             roots.extend(goal.reasons.iter().chain([&goal.winner]));
         }

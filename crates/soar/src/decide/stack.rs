@@ -48,6 +48,8 @@ pub struct Goal {
     pub dont_learn: bool,
     /// A lower state has returned a result.
     pub has_results_below: bool,
+    /// What `deep-copy` has made here.
+    pub copies: rustc_hash::FxHashSet<Id>,
     pub credit: Credit,
     pub port: Port,
     marker: WmeId,

@@ -95,6 +95,9 @@ pub fn deep_copy(call: &mut Call) -> Outcome {
             agent.firer.copies.push((fields, original));
         }
     }
+    if call.level > 1 && call.level <= agent.stack.depth() {
+        agent.stack[call.level].copies.extend(copies.into_values());
+    }
     Ok(Some(top.into()))
 }
 

@@ -25,6 +25,24 @@ pub struct Negation<'a> {
     pub ground: Condition,
 }
 
+impl Negation<'_> {
+    /// The names of its own variables; one without a name goes by its number. Soar keeps both of
+    /// two negations that differ only in these, and so learns rules that are not duplicates.
+    fn spelling(&self) -> Vec<Term> {
+        let (mut names, inst) = (Vec::new(), self.inst);
+        let is_own = |var: &Var| inst.bindings.get(var.index()).is_none_or(|&v| v == Value::NONE);
+        self.condition.map(&mut |term| {
+            if let Some(var) = term.var().filter(is_own) {
+                let name = inst.body.as_ref().and_then(|body| body.vars.get(var.index()));
+                let text = name.map(|name| name.text).filter(|&text| text != Value::NONE);
+                names.push(text.map_or(term, Term::Const));
+            }
+            term
+        });
+        names
+    }
+}
+
 pub struct Trace<'a> {
     pub memory: &'a Memory,
     pub symbols: &'a Symbols,
@@ -188,7 +206,7 @@ impl<'a> Trace<'a> {
                     pattern.tests.iter().map(|(field, test)| (inst, pattern.terms[*field], test)),
                 );
             }
-            if self.memory.levels.level(evidence.id()) < self.level {
+            if self.memory.levels.level(evidence.id()) < self.level && !self.is_copy(evidence) {
                 self.add_ground(Ground { evidence, identities });
             } else {
                 self.follow(evidence, identities);
@@ -196,6 +214,12 @@ impl<'a> Trace<'a> {
         }
         let negations = body.conditions.iter().filter(|condition| condition.positive().is_none());
         self.met.extend(negations.map(|condition| (inst, condition)));
+    }
+
+    /// As in Soar, a deep copy is explained by its original even after it has been returned.
+    fn is_copy(&self, evidence: &Evidence) -> bool {
+        self.goal.copies.contains(&evidence.id())
+            && self.memory.at_level(evidence.pref, self.level).is_some()
     }
 
     /// Explains a local element by what made it.
@@ -347,8 +371,9 @@ impl<'a> Trace<'a> {
             }
         }
         let mut seen = FxHashSet::default();
+        let spelling = |negation: &Negation| self.identities.as_ref().map(|_| negation.spelling());
         let firsts: Vec<bool> =
-            self.negations.iter().map(|negation| seen.insert(&negation.ground)).collect();
+            self.negations.iter().map(|n| seen.insert((&n.ground, spelling(n)))).collect();
         let mut firsts = firsts.into_iter();
         self.negations.retain(|_| firsts.next() == Some(true));
     }

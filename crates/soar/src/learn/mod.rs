@@ -129,7 +129,7 @@ impl Agent {
                 && pref.fields[ATTR] == known::OPERATOR
                 && self.memory.state_level(pref.fields[ID]) != 0
         });
-        let results = results::find(made, level, &self.memory);
+        let results = results::find(made, level, &self.stack[level].copies, &self.memory);
         (1..level).for_each(|above| self.stack[above].has_results_below = true);
         self.learner.backtraces += 1;
         let mut trace = Trace::new(

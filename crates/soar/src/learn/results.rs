@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use crate::memory::{Memory, PrefId};
 use crate::rule::VALUE;
-use crate::symbols::Value;
+use crate::symbols::{Id, Value};
 
 pub struct Found {
     pub pref: PrefId,
@@ -13,8 +13,9 @@ pub struct Found {
 }
 
 /// `made` are the preferences of one firing at `level`. Those on a higher state's identifiers are
-/// results, and so is all the local structure that they lead to.
-pub fn find(made: &[PrefId], level: u16, memory: &Memory) -> Vec<Found> {
+/// results, and so is all the local structure that they lead to. As in Soar, that takes in the state's
+/// deep `copies` even if they have been returned before.
+pub fn find(made: &[PrefId], level: u16, copies: &FxHashSet<Id>, memory: &Memory) -> Vec<Found> {
     let is_local = |value: Value| value.id().is_some_and(|id| memory.levels.level(id) >= level);
     let direct = made.iter().filter(|&&pref| !is_local(memory.prefs[pref].fields[0]));
     let mut open: Vec<Found> = direct.rev().map(|&pref| Found { pref, via: None }).collect();
@@ -31,9 +32,8 @@ pub fn find(made: &[PrefId], level: u16, memory: &Memory) -> Vec<Found> {
             results.push(Found { pref, via });
         }
         for (field, value) in [(VALUE, record.fields[VALUE]), (3, record.referent)] {
-            let Some(id) = value.id().filter(|_| is_local(value) && walked.insert(value)) else {
-                continue;
-            };
+            let id = value.id().filter(|id| is_local(value) || copies.contains(id));
+            let Some(id) = id.filter(|&id| walked.insert(id)) else { continue };
             let old = memory.facts_of(id).flat_map(|fact| memory.prefs_of(fact));
             let new = made.iter().copied().filter(|&pref| memory.prefs[pref].id() == id);
             let start = open.len();
