@@ -124,7 +124,8 @@ impl Agent {
                 self.memory.withdraw_all(fact);
             }
         }
-        for &id in &self.firer.fresh {
+        // Last to first, as in Soar: so of two supports in one wave, the first explains the element.
+        for &id in self.firer.fresh.iter().rev() {
             let pref = &self.memory.prefs[id];
             if !removes(pref) && (pref.persistent || self.memory.insts[pref.inst].holds) {
                 if pref.level > 1 {

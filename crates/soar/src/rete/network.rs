@@ -155,7 +155,8 @@ impl Network {
         };
         let branch = Branch { value: entrance.value, node, filter };
         let branches = self.nodes[parent].branches(branch.value);
-        branches.insert(branches.partition_point(|other| other.value <= branch.value), branch);
+        // The last is taken first, so rules fire in the order of their linking, much as in Soar.
+        branches.insert(branches.partition_point(|other| other.value < branch.value), branch);
         branch
     }
 

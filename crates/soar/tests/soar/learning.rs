@@ -76,3 +76,46 @@ fn a_substate_goes_when_what_it_relied_on_changes() {
     let expected = ["work", "operator no-change", "note", "spoil", "operator no-change", "note"];
     assert_eq!(run(&mut agent, 6).1.selections, expected);
 }
+
+#[test]
+fn of_two_supports_in_one_wave_the_first_explains_the_element() {
+    let mut agent = load(&format!(
+        "chunk always\n{TOP}
+         sp {{by*low (state <s> ^superstate.low 3) --> (<s> ^local yes) (write |low |)}}
+         sp {{by*high (state <s> ^superstate.high 8) --> (<s> ^local yes) (write |high |)}}
+         sp {{return (state <s> ^superstate <ss> ^local yes) --> (<ss> ^result yes) (interrupt)}}"
+    ));
+    let text = run(&mut agent, 2).1.text;
+    let (first, second) = text.trim().split_once(' ').unwrap();
+    let learned = ask(&mut agent, "print --full --chunks");
+    assert!(learned.contains(first) && !learned.contains(second), "{text}: {learned}");
+}
+
+#[test]
+fn negations_merge_only_if_their_own_variables_have_the_same_names() {
+    for (name, copies) in [("x", 1), ("y", 2)] {
+        let mut agent = load(&format!(
+            "chunk always\n{TOP}
+             sp {{check (state <s> ^superstate <ss>) (<ss> ^low -^veto <x>) --> (<s> ^clear yes)}}
+             sp {{return (state <s> ^superstate <ss> ^clear yes) (<ss> -^veto <{name}>) --> (<ss> ^go yes)}}"
+        ));
+        run(&mut agent, 2);
+        let learned = ask(&mut agent, "print --full --chunks");
+        assert_eq!(learned.matches("-^veto").count(), copies, "{learned}");
+    }
+}
+
+#[test]
+fn a_deep_copy_that_is_returned_again_brings_its_structure() {
+    let mut agent = load(
+        "chunk always
+         sp {top (state <s> ^superstate nil) --> (<s> ^box.size 1)}
+         sp {copy (state <s> ^superstate.box <b>) --> (<s> ^copy (deep-copy <b>))}
+         sp {once (state <s> ^superstate <ss> ^copy <c>) --> (<ss> ^once <c>)}
+         sp {twice (state <s> ^superstate <ss> ^copy <c>) (<ss> ^once) --> (<ss> ^twice <c>)}",
+    );
+    run(&mut agent, 2);
+    let learned = ask(&mut agent, "print --full --chunks");
+    let again = learned.split("sp {").find(|chunk| chunk.contains("^twice")).unwrap();
+    assert!(again.split_once("-->").unwrap().1.contains("^size 1"), "{learned}");
+}
