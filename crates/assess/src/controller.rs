@@ -1,7 +1,14 @@
 //! A finite table from memory and percept to command and memory.
 
+use std::ops::Index;
+
+use polya_logic::Numbering;
+
 use crate::system::sorted;
 use crate::{Body, Id, System};
+
+/// A policy tree: for each percept, its command and the position of the plan for the steps after.
+pub(crate) type Plan = Vec<(Id, Id, usize)>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Rule {
@@ -40,6 +47,20 @@ impl Controller {
     pub fn reflex(table: impl IntoIterator<Item = (Id, Id)>) -> Controller {
         let rule = |(percept, command)| Rule { memory: 0, percept, command, next: 0 };
         Controller::new(0, table.into_iter().map(rule).collect(), Vec::new())
+    }
+
+    /// One that follows the plan at position `first`. Its memory is the plan that it has come to.
+    pub(crate) fn following(plans: &impl Index<usize, Output = Plan>, first: usize) -> Controller {
+        let (mut memories, mut rules, mut memory) = (Numbering::from_iter([first]), Vec::new(), 0);
+        while let Some(&plan) = memories.get_index(memory as usize) {
+            for &(percept, command, later) in &plans[plan] {
+                let is_last = plans[later].is_empty();
+                let next = if is_last { memory } else { memories.insert_full(later).0 as Id };
+                rules.push(Rule { memory, percept, command, next });
+            }
+            memory += 1;
+        }
+        Controller::new(0, rules, Vec::new())
     }
 
     /// The same behaviour with no memory, if each percept always gets one command.

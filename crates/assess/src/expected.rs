@@ -1,51 +1,17 @@
 //! The three expected utilities. Weights stay whole numbers throughout, and are divided out once.
 
-use std::fmt;
-
 use num_bigint::BigInt;
 use num_integer::Integer;
 use polya_base::Limit;
 use polya_logic::{Meter, Numbering};
+use rustc_hash::FxHashMap;
 
+use crate::controller::Plan;
 use crate::situations::Runs;
-use crate::system::sorted;
-use crate::{Answer, Body, Controller, Draw, Evidence, Id, Rule, System, Utility, Value};
+use crate::{Answer, Body, Controller, Draw, Evidence, Fraction, Id, Rule, System, Utility, Value};
 
 /// How many times' expected rewards are kept as evidence.
 const REWARDS_KEPT: usize = 50;
-
-/// In lowest terms.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Fraction(BigInt, BigInt);
-
-impl Fraction {
-    /// `below` is positive.
-    pub fn new(above: impl Into<BigInt>, below: impl Into<BigInt>) -> Fraction {
-        let (above, below) = (above.into(), below.into());
-        let common = above.gcd(&below);
-        Fraction(above / &common, below / &common)
-    }
-
-    pub fn is_below(&self, other: &Fraction) -> bool {
-        &self.0 * &other.1 < &other.0 * &self.1
-    }
-
-    /// Rounded to six places.
-    pub fn decimal(&self) -> String {
-        let millionths: BigInt = (&self.0 * 2_000_000u32 + &self.1).div_floor(&(&self.1 * 2u32));
-        let sign = if millionths < BigInt::ZERO { "-" } else { "" };
-        let digits = format!("{:0>7}", millionths.magnitude().to_string());
-        let (whole, part) = digits.split_at(digits.len() - 6);
-        format!("{sign}{whole}.{part}").trim_end_matches('0').trim_end_matches('.').into()
-    }
-}
-
-impl fmt::Display for Fraction {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}", self.0)?;
-        if self.1 == 1.into() { Ok(()) } else { write!(out, "/{}", self.1) }
-    }
-}
 
 fn total(draws: &[Draw]) -> BigInt {
     draws.iter().map(|draw| BigInt::from(draw.weight)).sum()
@@ -96,18 +62,20 @@ pub fn success(runs: &Runs, utility: &Utility, meter: &Meter) -> Result<Answer, 
     })
 }
 
-fn best(value: Fraction, rules: Vec<Rule>, exact: bool) -> Answer {
-    let controller = Controller::new(0, rules, Vec::new()).simplified();
+fn best(value: Fraction, controller: Controller, exact: bool) -> Answer {
+    let controller = controller.simplified();
     Answer { value: Value::Fraction(value), evidence: Evidence::Controller { controller, exact } }
 }
 
 /// Backward induction on the states that each time can bring. The policy's memory is the time.
-pub fn capability(
+/// From the horizon back to time 1, `each` gets the states, and by state the reward and the best to follow.
+fn induct(
     system: &System,
     body: &Body,
     utility: &Utility,
     meter: &Meter,
-) -> Result<Answer, Limit> {
+    mut each: impl FnMut(&[Id], &[BigInt]) -> Result<(), Limit>,
+) -> Result<(Fraction, Vec<Rule>), Limit> {
     let mut layers = vec![system.starts().collect::<Vec<_>>()];
     let mut met_at = vec![0; system.states.count];
     for time in 1..=utility.horizon {
@@ -129,6 +97,7 @@ pub fn capability(
         for &state in &layers[time as usize + 1] {
             worth[state as usize] += &unit * utility.reward[state as usize];
         }
+        each(&layers[time as usize + 1], &worth)?;
         let mut found = Vec::new();
         for &state in &layers[time as usize] {
             meter.tick(body.effects.len() * system.luck.len() * words(&unit))?;
@@ -146,20 +115,21 @@ pub fn capability(
         unit *= &scale;
     }
     let sum: BigInt = system.init.iter().map(|&(s, weight)| &worth[s as usize] * weight).sum();
-    Ok(best(Fraction::new(sum, unit * self::unit(system, utility)), rules, true))
+    Ok((Fraction::new(sum, unit * self::unit(system, utility)), rules))
+}
+
+pub fn capability(
+    system: &System,
+    body: &Body,
+    utility: &Utility,
+    meter: &Meter,
+) -> Result<Answer, Limit> {
+    let (value, rules) = induct(system, body, utility, meter, |_, _| Ok(()))?;
+    Ok(best(value, Controller::new(0, rules, Vec::new()), true))
 }
 
 /// States with their weights, in lowest terms so that beliefs in proportion are one.
 type Belief = Vec<(Id, BigInt)>;
-
-/// A percept and a command, which lead to `factor` times a belief of the next layer.
-struct Edge {
-    from: usize,
-    percept: Id,
-    command: Id,
-    to: usize,
-    factor: BigInt,
-}
 
 /// Adds up the weights of equal states, and takes out their common factor.
 fn reduce(mut weights: Belief) -> (Belief, BigInt) {
@@ -171,87 +141,103 @@ fn reduce(mut weights: Belief) -> (Belief, BigInt) {
     (belief, factor)
 }
 
-/// The beliefs that follow `layer`, and the edges to them in order.
-fn advance(
-    system: &System,
-    body: &Body,
-    layer: &Numbering<Belief>,
-    meter: &Meter,
-) -> Result<(Numbering<Belief>, Vec<Edge>), Limit> {
-    let (mut following, mut edges, mut bytes) = (Numbering::default(), Vec::new(), 0);
-    for (from, belief) in layer.iter().enumerate() {
+/// Induction on weighted beliefs, depth first. A command is tried only if it could beat the best so
+/// far were the state in view from then on: the QMDP bound of Littman, Cassandra and Kaelbling.
+struct Planner<'a> {
+    system: &'a System<'a>,
+    body: &'a Body,
+    utility: &'a Utility,
+    meter: &'a Meter,
+    /// By the steps left and the state: its reward and the best that could follow.
+    bounds: Vec<FxHashMap<Id, BigInt>>,
+    /// By the steps left, what worths and bounds are multiplied by to keep them whole.
+    units: Vec<BigInt>,
+    known: FxHashMap<(usize, Belief), (BigInt, usize)>,
+    plans: Numbering<Plan>,
+}
+
+impl Planner<'_> {
+    /// The most to be had in the steps that are `left`, and the plan for it.
+    fn solve(&mut self, belief: Belief, left: usize) -> Result<(BigInt, usize), Limit> {
+        let key = (left, belief);
+        if let Some(known) = self.known.get(&key) {
+            return Ok(known.clone());
+        }
+        self.meter.keep(1024 + 16 * key.1.iter().map(|part| words(&part.1)).sum::<usize>())?;
         let mut seen: Vec<(Id, Id, BigInt)> = Vec::new();
-        for (state, weight) in belief {
-            let percepts = system.seen(body, *state).iter().zip(&system.noise);
+        for (state, weight) in key.1.iter().filter(|_| left > 0) {
+            let percepts = self.system.seen(self.body, *state).iter().zip(&self.system.noise);
             seen.extend(percepts.map(|(&percept, noise)| (percept, *state, weight * noise.weight)));
         }
         seen.sort_by_key(|part| part.0);
+        let (mut sum, mut plan) = (BigInt::ZERO, Plan::new());
         for part in seen.chunk_by(|a, b| a.0 == b.0) {
-            for command in body.commands() {
-                let size = part.len() * system.luck.len() * words(&part[0].2);
-                meter.tick(8 * size)?;
-                let outcomes = part.iter().flat_map(|(_, state, weight)| {
-                    let each = system.after(body, *state, command).iter().zip(&system.luck);
-                    each.map(move |(&next, luck)| (next, weight * luck.weight))
-                });
-                let (belief, factor) = reduce(outcomes.collect());
-                let held = 64 + 8 * belief.iter().map(|part| words(&part.1)).sum::<usize>();
-                let (to, is_new) = following.insert_full(belief);
-                bytes += if is_new { held } else { 0 };
-                meter.keep(2 * size_of::<Edge>() + 16 * words(&factor))?;
-                meter.afford(2 * bytes)?;
-                edges.push(Edge { from, percept: part[0].0, command, to, factor });
+            let (worth, command, later) = polya_base::deep(|| self.choose(part, left - 1))?;
+            sum += worth;
+            plan.push((part[0].0, command, later));
+        }
+        let solved = (sum, self.plans.insert_full(plan).0);
+        self.known.insert(key, solved.clone());
+        Ok(solved)
+    }
+
+    /// The best command on one percept, with its worth and the plan for the steps `left` after it.
+    fn choose(
+        &mut self,
+        seen: &[(Id, Id, BigInt)],
+        left: usize,
+    ) -> Result<(BigInt, Id, usize), Limit> {
+        let (system, mut options) = (self.system, Vec::new());
+        for command in self.body.commands() {
+            self.meter.tick(seen.len() * system.luck.len() * words(&self.units[left]))?;
+            let outcomes = seen.iter().flat_map(|(_, state, weight)| {
+                let each = system.after(self.body, *state, command).iter().zip(&system.luck);
+                each.map(move |(&next, luck)| (next, weight * luck.weight))
+            });
+            let outcomes: Belief = outcomes.collect();
+            let bound: BigInt =
+                outcomes.iter().map(|(s, weight)| weight * &self.bounds[left][s]).sum();
+            options.push((bound, command, outcomes));
+        }
+        options.sort_by(|a, b| b.0.cmp(&a.0));
+        let mut best: Option<(BigInt, Id, usize)> = None;
+        for (bound, command, outcomes) in options {
+            if best.as_ref().is_some_and(|best| best.0 >= bound) {
+                break;
+            }
+            let (belief, factor) = reduce(outcomes);
+            let reward: BigInt =
+                belief.iter().map(|(s, w)| w * self.utility.reward[*s as usize]).sum();
+            let (later, plan) = self.solve(belief, left)?;
+            let worth = (reward * &self.units[left] + later) * factor;
+            if best.as_ref().is_none_or(|best| best.0 < worth) {
+                best = Some((worth, command, plan));
             }
         }
+        Ok(best.unwrap_or_default())
     }
-    Ok((following, edges))
 }
 
-/// Backward induction on weighted beliefs. The policy's memory is the time and the belief.
 pub fn perceptiveness(
     system: &System,
     body: &Body,
     utility: &Utility,
     meter: &Meter,
 ) -> Result<Answer, Limit> {
-    let start: Belief = system.init.iter().map(|&(state, weight)| (state, weight.into())).collect();
-    let (mut layer, mut steps) = (Numbering::from_iter([start]), Vec::new());
-    for _ in 0..utility.horizon {
-        let (following, edges) = advance(system, body, &layer, meter)?;
-        let reward = |belief: &Belief| -> BigInt {
-            belief.iter().map(|(state, weight)| weight * utility.reward[*state as usize]).sum()
-        };
-        steps.push((layer.len(), edges, following.iter().map(reward).collect::<Vec<_>>()));
-        layer = following;
-    }
-    let (scale, mut unit) = (total(&system.luck) * total(&system.noise), BigInt::from(1));
-    let (mut worth, mut chosen) = (vec![BigInt::ZERO; layer.len()], Vec::new());
-    for (beliefs, edges, rewards) in steps.iter().rev() {
-        worth.iter_mut().zip(rewards).for_each(|(worth, reward)| *worth += reward * &unit);
-        let (mut before, mut choices) = (vec![BigInt::ZERO; *beliefs], vec![Vec::new(); *beliefs]);
-        for options in edges.chunks(body.effects.len()) {
-            meter.tick(options.len() * words(&unit))?;
-            let options = options.iter().rev().map(|edge| (edge, &worth[edge.to] * &edge.factor));
-            if let Some((edge, most)) = options.max_by(|a, b| a.1.cmp(&b.1)) {
-                before[edge.from] += most;
-                choices[edge.from].push(edge);
-            }
-        }
-        worth = before;
-        chosen.push(choices);
-        unit *= &scale;
-    }
-    let (mut rules, mut reached, mut first) = (Vec::new(), vec![0], 0);
-    while let Some(choices) = chosen.pop() {
-        let following = sorted(reached.iter().flat_map(|&at| &choices[at]).map(|edge| edge.to));
-        for (memory, &belief) in (first..).zip(&reached) {
-            for &&Edge { percept, command, to, .. } in &choices[belief] {
-                let later = first + (reached.len() + following.partition_point(|&b| b < to)) as Id;
-                let next = if chosen.is_empty() { memory } else { later };
-                rules.push(Rule { memory, percept, command, next });
-            }
-        }
-        (first, reached) = (first + reached.len() as Id, following);
-    }
-    Ok(best(Fraction::new(worth.swap_remove(0), unit * self::unit(system, utility)), rules, false))
+    let (mut bounds, mut units, mut noises) = (Vec::new(), vec![BigInt::from(1)], BigInt::from(1));
+    induct(system, body, utility, meter, |layer, worth| {
+        let unit = &units[bounds.len()] * total(&system.luck) * total(&system.noise);
+        meter.keep((1 + layer.len()) * (64 + 8 * words(&unit)))?;
+        bounds.push(layer.iter().map(|&state| (state, &worth[state as usize] * &noises)).collect());
+        units.push(unit);
+        noises *= total(&system.noise);
+        Ok(())
+    })?;
+    let (known, plans) = Default::default();
+    let mut planner = Planner { system, body, utility, meter, bounds, units, known, plans };
+    let start = system.init.iter().map(|&(state, weight)| (state, weight.into())).collect();
+    let (worth, plan) = planner.solve(start, utility.horizon as usize)?;
+    let value =
+        Fraction::new(worth, &planner.units[utility.horizon as usize] * unit(system, utility));
+    Ok(best(value, Controller::following(&planner.plans, plan), false))
 }

@@ -5,11 +5,12 @@
 use std::rc::Rc;
 
 use polya_base::Limit;
-use polya_logic::{Meter, Numbering};
+use polya_logic::Meter;
 use rustc_hash::FxHashMap;
 
+use crate::controller::Plan;
 use crate::system::sorted;
-use crate::{Answer, Body, Controller, Evidence, Id, Rule, System, Utility};
+use crate::{Answer, Body, Controller, Evidence, Id, System, Utility};
 
 /// How many matched pairs of controllers are kept as evidence.
 const PAIRS_KEPT: usize = 100;
@@ -18,8 +19,7 @@ const PAIRS_KEPT: usize = 100;
 struct Profile {
     /// By state, and then by sequence of luck.
     worth: Vec<i128>,
-    /// What gives it: a percept, its command, and the plan for the steps after.
-    choices: Vec<(Id, Id, usize)>,
+    choices: Plan,
 }
 
 impl Profile {
@@ -41,7 +41,7 @@ struct Profiler<'a> {
     meter: &'a Meter,
     /// What lies ahead depends only on the states that are possible, and the steps left.
     fronts: FxHashMap<(Vec<Id>, u32), Rc<Front>>,
-    plans: Vec<Vec<(Id, Id, usize)>>,
+    plans: Vec<Plan>,
 }
 
 impl Profiler<'_> {
@@ -111,16 +111,7 @@ impl Profiler<'_> {
     }
 
     fn controller(&self, plan: usize) -> Controller {
-        let (mut memories, mut rules, mut memory) = (Numbering::from_iter([plan]), Vec::new(), 0);
-        while let Some(&plan) = memories.get_index(memory as usize) {
-            for &(percept, command, later) in &self.plans[plan] {
-                let is_last = self.plans[later].is_empty();
-                let next = if is_last { memory } else { memories.insert_full(later).0 as Id };
-                rules.push(Rule { memory, percept, command, next });
-            }
-            memory += 1;
-        }
-        Controller::new(0, rules, Vec::new())
+        Controller::following(&self.plans, plan)
     }
 }
 

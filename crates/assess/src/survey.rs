@@ -7,6 +7,8 @@ use serde_json::{Map, Value as Json};
 use crate::{Assessment, Diagram, Order, Question, System, Value};
 
 const UNKNOWN: &str = "unknown";
+/// Each pair of agents makes eight questions.
+const COMPARED: usize = 200;
 
 /// Every name that can be asked for. The last two stand for groups.
 const NAMES: &str = "successful capable perceptive reactive reflexive min_memory expected_success \
@@ -22,6 +24,8 @@ pub struct Survey {
     /// By body; empty for a body that some agent has.
     pub bodies: Vec<Named>,
     pub orders: Vec<Order>,
+    /// Names that were asked for, and that the system lacks what it takes to answer.
+    pub idle: Vec<String>,
 }
 
 impl Survey {
@@ -37,6 +41,11 @@ impl Survey {
             });
         }
         let wanted = |name: &str| only.is_empty() || only.iter().any(|other| other == name);
+        if wanted("at_least_as") && system.agents.len() > COMPARED {
+            return Err(format!(
+                "At most {COMPARED} agents can be compared. Choose some with --agent, or use --only."
+            ));
+        }
         let pick = |all: Named| all.into_iter().filter(|named| wanted(named.0)).collect::<Named>();
         let is_spare = |body| !system.agents.iter().any(|agent| agent.body == body);
         let body =
@@ -44,14 +53,19 @@ impl Survey {
         let orders = Order::ALL.into_iter().map(|named| named.1);
         let applies = |&order: &Order| Question::AtLeast(order, 0, 0).applies(system);
         let task = Question::of_task(system);
-        Ok(Survey {
+        let mut survey = Survey {
+            idle: Vec::new(),
             task: if wanted("task") { task } else { pick(task) },
             agents: (0..system.agents.len())
                 .map(|at| pick(Question::of_agent(system, at)))
                 .collect(),
             bodies: (0..system.bodies.len()).map(body).collect(),
             orders: orders.filter(|_| wanted("at_least_as")).filter(applies).collect(),
-        })
+        };
+        let named = survey.agents.iter().chain(&survey.bodies).chain([&survey.task]).flatten();
+        let asked: Vec<&str> = named.map(|named| named.0).chain(["task", "at_least_as"]).collect();
+        survey.idle = only.iter().filter(|name| !asked.contains(&name.as_str())).cloned().collect();
+        Ok(survey)
     }
 
     pub fn questions(&self, system: &System) -> Vec<Question> {

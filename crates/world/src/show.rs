@@ -12,9 +12,14 @@ const MOST_SHOWN: usize = 24;
 impl World {
     /// As `at = hall, dirty[hall] = True`, and any move that is under way.
     pub fn show_state(&self, state: &[u64]) -> String {
+        self.show_state_but(state, None)
+    }
+
+    /// The same, without the entries that have the value `usual`.
+    pub fn show_state_but(&self, state: &[u64], usual: Option<&Value>) -> String {
         let values = self.decode(state);
-        let mut parts: Vec<_> =
-            (0..values.len()).map(|slot| self.show_entry(slot, &values)).collect();
+        let shown = (0..values.len()).filter(|&slot| Some(&values[slot]) != usual);
+        let mut parts: Vec<_> = shown.map(|slot| self.show_entry(slot, &values)).collect();
         if let Some(&progress) = state.last().filter(|&&word| self.is_timed && word != 0) {
             let (id, left) = (MoveId((progress >> 32) as u32), u64::from(progress as u32));
             parts.push(format!("{} has {} to go", self.show_move(id), count(left, "step")));

@@ -154,6 +154,9 @@ impl<'a> Examiner<'a> {
                 Via::Attitude(Attitude::Int) => "in a world that it intends, ",
                 _ => "",
             };
+            if !lead.is_empty() && next.is_none() && trace.steps[at - 1].1 == trace.steps[at].1 {
+                return format!("{at}: {lead}it is just there, where the condition is false");
+            }
             format!("{at}: {lead}{}", self.model.describe(trace.steps[at].1, next))
         };
         let mut words = abridged(trace.steps.len(), line);

@@ -1,141 +1,40 @@
-//! Answers questions about one system, each once, and shares out the time among them.
+//! Which algorithm answers each question, and which answers follow from others.
 
-use std::cell::{Cell, OnceCell, RefCell};
-use std::rc::Rc;
-use std::time::Duration;
-
-use polya_base::{Budget, Limit, Progress};
+use polya_base::{Budget, Limit};
 use polya_logic::Meter;
-use rustc_hash::FxHashMap;
 
+use super::{Assessment, Known};
 use crate::capable::{Effectors, capable};
 use crate::game::Game;
 use crate::mind::Thinker;
 use crate::situations::Runs;
 use crate::{
-    Answer, Body, Controller, Evidence, OfAgent, OfBody, OfTask, Order, Question, System, Utility,
-    Value, beliefs, compare, expected, memory, profiles, task,
+    Answer, Controller, Evidence, OfAgent, OfBody, OfTask, Order, Question, Utility, Value,
+    beliefs, compare, expected, memory, profiles, task,
 };
-
-/// The time that each hard question gets at first. Each later round gives eight times as much.
-const FIRST_SHARE: Duration = Duration::from_millis(250);
-
-type Known = Result<Rc<Answer>, Limit>;
-
-pub struct Assessment<'a> {
-    pub system: &'a System<'a>,
-    budget: Budget,
-    answers: RefCell<FxHashMap<Question, Known>>,
-    /// By agent.
-    runs: Vec<OnceCell<Runs<'a>>>,
-    /// By body.
-    games: Vec<OnceCell<Game<Effectors<'a>>>>,
-    winnable: OnceCell<Result<bool, Limit>>,
-    /// The bytes of the system and of `runs`.
-    held: Cell<usize>,
-}
 
 fn because(truth: bool, reasons: &[Question]) -> Answer {
     Answer::truth(truth, Evidence::Because(reasons.to_vec()))
 }
 
-impl<'a> Assessment<'a> {
-    pub fn new(system: &'a System<'a>, budget: &Budget) -> Self {
-        Assessment {
-            system,
-            budget: budget.clone(),
-            answers: RefCell::default(),
-            runs: system.agents.iter().map(|_| OnceCell::new()).collect(),
-            games: system.bodies.iter().map(|_| OnceCell::new()).collect(),
-            winnable: OnceCell::new(),
-            held: system.bytes().into(),
-        }
-    }
-
-    /// Answers the linear questions, and then the rest in rounds of growing length, so that one
-    /// hopeless question does not starve the others.
-    pub fn settle(&self, questions: &[Question]) {
-        let (linear, mut hard): (Vec<Question>, _) = questions.iter().partition(|q| q.is_linear());
-        linear.iter().for_each(|&question| drop(self.answer(question)));
-        // The task's classes rest on the bodies' answers, which should each have a share.
-        if hard.iter().any(|q| matches!(q, Question::Task(OfTask::Achievable | OfTask::Inevitable)))
-        {
-            hard.extend(
-                (0..self.system.bodies.len()).map(|b| Question::Body(OfBody::Perceptive, b)),
-            );
-        }
-        hard.sort_by_key(|question| matches!(question, Question::Task(_) | Question::AtLeast(..)));
-        let mut share = FIRST_SHARE;
-        while let Some(time) = self.budget.remaining().filter(|_| !hard.is_empty()) {
-            let (even, before) = (time / hard.len() as u32, hard.len());
-            let total = Some(questions.len() as u64);
-            let mut asked = rustc_hash::FxHashSet::default();
-            hard.retain(|&question| {
-                let done = (self.answers.borrow().len() as u64).min(questions.len() as u64);
-                self.budget.report(Progress { phase: "assessing", done, total, unit: "questions" });
-                let budget = self.budget.clone().with_time(share.min(even));
-                asked.insert(question) && matches!(self.ask(question, &budget), Err(Limit::Time))
-            });
-            if hard.len() == before && share >= even || self.budget.check().is_err() {
-                break;
-            }
-            self.answers.borrow_mut().retain(|_, known| !matches!(known, Err(Limit::Time)));
-            share = share.saturating_mul(8);
-        }
-    }
-
-    /// The answer to a question that [applies](Question::applies), or why there is none.
-    pub fn answer(&self, question: Question) -> Known {
-        self.ask(question, &self.budget)
-    }
-
-    /// The answer, if it has been found already.
-    pub fn known(&self, question: Question) -> Option<Rc<Answer>> {
-        self.answers.borrow().get(&question)?.clone().ok()
-    }
-
-    /// Whether a body with every move would be capable: if not, no effectors can help.
-    pub(crate) fn is_winnable(&self) -> Result<bool, Limit> {
-        let solve = || {
-            let (system, meter) = (self.system, Meter::new(self.budget.holding(self.held.get())));
-            let effects = system.moves.iter().cloned().zip(0..).collect();
-            let body = &Body { name: String::new(), effects, see: Vec::new() };
-            let game = Game::solve(Effectors { system, body }, system.task.kind, &meter)?;
-            Ok(system.starts().all(|start| game.wins(start, system.task.deadline)))
-        };
-        let has_all = |body: &Body| body.moves().len() == self.system.moves.len();
-        match self.system.bodies.iter().position(has_all) {
-            Some(body) => Ok(self.answer(Question::Body(OfBody::Capable, body))?.holds()),
-            None => *self.winnable.get_or_init(solve),
-        }
-    }
-
-    fn ask(&self, question: Question, budget: &Budget) -> Known {
-        if let Some(known) = self.answers.borrow().get(&question) {
-            return known.clone();
-        }
-        let asker = Asker { all: self, budget, meter: Meter::new(budget.holding(self.held.get())) };
-        let known = match question {
-            Question::Task(property) => asker.of_task(property),
-            Question::Body(property, body) => asker.of_body(property, body),
-            Question::Agent(property, agent) => asker.of_agent(property, agent),
-            Question::AtLeast(order, a, b) if order.is_of_bodies() => asker.bodies(order, a, b),
-            Question::AtLeast(order, a, b) => asker.agents(order, a, b),
-        };
-        let known = known.map(Rc::new);
-        self.answers.borrow_mut().insert(question, known.clone());
-        known
-    }
-}
-
 /// The work on one question.
-struct Asker<'s, 'a> {
-    all: &'s Assessment<'a>,
-    budget: &'s Budget,
-    meter: Meter,
+pub struct Asker<'s, 'a> {
+    pub all: &'s Assessment<'a>,
+    pub budget: &'s Budget,
+    pub meter: Meter,
 }
 
 impl<'s, 'a> Asker<'s, 'a> {
+    pub fn answer(&self, question: Question) -> Result<Answer, Limit> {
+        match question {
+            Question::Task(property) => self.of_task(property),
+            Question::Body(property, body) => self.of_body(property, body),
+            Question::Agent(property, agent) => self.of_agent(property, agent),
+            Question::AtLeast(order, a, b) if order.is_of_bodies() => self.bodies(order, a, b),
+            Question::AtLeast(order, a, b) => self.agents(order, a, b),
+        }
+    }
+
     fn ask(&self, question: Question) -> Known {
         self.all.ask(question, self.budget)
     }
@@ -320,39 +219,39 @@ impl<'s, 'a> Asker<'s, 'a> {
         if first == second {
             return plain(true, "They are the same body.");
         }
-        let (compared, best) = if order == Order::Capable {
+        if order == Order::Capable {
             let moves = a.moves();
             if b.moves().iter().all(|step| moves.contains(step)) {
                 return plain(true, "The first can make every move that the second can.");
+            } else if let Some(answer) = self.outdone(OfBody::ExpectedCapability, first, second) {
+                return Ok(answer);
             }
             let exact = [a, b].map(|body| system.with_exact_sensor(body));
-            let compared = profiles::matches(system, exact.each_ref(), self.utility(), &self.meter);
-            (compared, Some(OfBody::ExpectedCapability))
+            return profiles::matches(system, exact.each_ref(), self.utility(), &self.meter);
         } else if !a.same_effects(b) {
             return plain(false, "Their effectors differ.");
         } else if let Some(table) = profiles::translation(system, a, b) {
             return Ok(Answer::truth(true, Evidence::Translation(table)));
-        } else {
-            let is_steady = b.see.chunks(system.noise.len()).all(|p| p.iter().all(|x| *x == p[0]));
-            let compared = profiles::matches(system, [a, b], self.utility(), &self.meter);
-            (compared, is_steady.then_some(OfBody::ExpectedPerceptiveness))
-        };
-        // A controller with a higher mean than any of the first body's, owed to no noise, has no match.
-        let by_means = || {
-            let [a, b] = [first, second].map(|body| self.all.known(Question::Body(best?, body)));
-            match (&a?.value, &*b?) {
-                (
-                    Value::Fraction(a),
-                    Answer {
-                        value: Value::Fraction(b),
-                        evidence: Evidence::Controller { controller, .. },
-                    },
-                ) if a.is_below(b) => {
-                    Some(Answer::truth(false, Evidence::Unmatched(controller.clone())))
-                }
-                _ => None,
+        }
+        // Where noise counts, a mean may be above all that the worst noise leaves.
+        let is_steady = b.see.chunks(system.noise.len()).all(|p| p.iter().all(|x| *x == p[0]));
+        match is_steady.then(|| self.outdone(OfBody::ExpectedPerceptiveness, first, second)) {
+            Some(Some(answer)) => Ok(answer),
+            _ => profiles::matches(system, [a, b], self.utility(), &self.meter),
+        }
+    }
+
+    /// The second body's best controller has no match if its mean is above the first body's best.
+    fn outdone(&self, best: OfBody, first: usize, second: usize) -> Option<Answer> {
+        let [a, b] = [first, second].map(|body| self.ask(Question::Body(best, body)).ok());
+        let (a, b) = (a?, b?);
+        match (&a.value, &b.value, &b.evidence) {
+            (Value::Fraction(a), Value::Fraction(b), Evidence::Controller { controller, .. })
+                if a.is_below(b) =>
+            {
+                Some(Answer::truth(false, Evidence::Unmatched(controller.clone())))
             }
-        };
-        compared.or_else(|limit| by_means().ok_or(limit))
+            _ => None,
+        }
     }
 }
