@@ -23,6 +23,7 @@
 
 pub mod act;
 mod agent;
+pub mod assess;
 mod check;
 mod display;
 pub mod eaters;
@@ -47,6 +48,7 @@ pub mod tileworld;
 mod validate;
 
 pub use act::act;
+pub use assess::assess;
 pub use check::check;
 pub use eval::{Outcome, Score, eval};
 pub use export::{Language, export};

@@ -177,7 +177,7 @@ impl Tileworld {
     }
 }
 
-fn print(
+pub fn print(
     report: &(impl Display + serde::Serialize),
     status: Status,
     message: &str,

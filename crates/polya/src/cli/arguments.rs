@@ -34,9 +34,11 @@ pub enum Mode {
     Eaters(Box<crate::eaters::Eaters>),
     /// Carry a space out, as an agent in its simulated world or against a real system
     Act(Box<crate::act::Act>),
+    /// Decide agents' properties and say what to change, or check temporal formulas
+    Assess(Box<crate::assess::Assess>),
     /// Compare reconsideration strategies in Tileworld, and plot them
     Tileworld(crate::act::Tileworld),
-    /// Serve check, solve, validate and compare to your assistant, over the Model Context Protocol
+    /// Serve check, solve, validate, compare and assess to your assistant, over the Model Context Protocol
     #[cfg(feature = "mcp")]
     Mcp(crate::mcp::Server),
 }

@@ -3,6 +3,7 @@
 mod act;
 mod arguments;
 mod ask;
+mod assess;
 #[cfg(unix)]
 mod cluster;
 mod eaters;
@@ -30,6 +31,7 @@ fn main() -> ExitCode {
         Ok(Arguments { mode: Mode::Soar(soar), json }) => return soar.run(json),
         Ok(Arguments { mode: Mode::Eaters(eaters), json }) => return eaters.run(json),
         Ok(Arguments { mode: Mode::Act(act), json }) => return act.run(json),
+        Ok(Arguments { mode: Mode::Assess(assess), json }) => return assess.run(json),
         Ok(Arguments { mode: Mode::Tileworld(sweep), json }) => return sweep.run(json),
         Ok(Arguments { mode: Mode::Once(command), json }) => (
             run(&command),

@@ -2,6 +2,7 @@
 
 mod act;
 mod agent;
+mod assess;
 mod bad_input;
 mod check;
 mod eaters;
