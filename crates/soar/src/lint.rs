@@ -10,7 +10,7 @@ use crate::host::Host;
 use crate::rule::{ATTR, Body, Expr, ID, Kind, Pattern, RuleId, Term, Test, VALUE, Var};
 use crate::symbols::{Meaning, Value};
 
-const LINKS: &str = "input-link output-link smem epmem svs";
+const LINKS: &str = "input-link output-link smem epmem";
 const ARCHITECTURAL: &str = "type superstate io reward-link attribute impasse choices quiescence \
     item item-count non-numeric non-numeric-count operator status error-code";
 
@@ -92,7 +92,7 @@ impl Agent {
 
     /// None if anything at all may be foreign.
     fn doors(&self, rules: &[RuleId]) -> Option<FxHashSet<Value>> {
-        let mut doors = self.known(LINKS);
+        let mut doors = self.known(&format!("{LINKS} svs"));
         loop {
             let before = doors.len();
             rules.iter().all(|&id| open_doors(&self.rules[id].body, &mut doors)).then_some(())?;
@@ -139,6 +139,8 @@ impl Agent {
             let foreign = foreign_vars(body, &doors);
             for pattern in patterns(body) {
                 if let Some(attr) = constant(pattern.terms[ATTR])
+                    // A number may be computed.
+                    && self.symbols.as_float(attr).is_none()
                     && !created.contains(&attr)
                     && !pattern.terms[ID].var().is_some_and(|id| foreign.contains(&id))
                 {
@@ -166,7 +168,11 @@ impl Agent {
         let is_library = |&(id, _): &(RuleId, bool)| self.rules[id].flags.kind == Kind::Default;
         let &(rule, needs) = tests.iter().find(|(_, needs)| *needs).unwrap_or(&tests[0]);
         let place = self.place_of(rule).map(|place| format!("{place}: ")).unwrap_or_default();
-        let hint = meant.map(|meant| format!("; did you mean ^{meant}?")).unwrap_or_default();
+        let hint = match meant {
+            _ if name == "svs" => "; the spatial visual system is out of polya's scope".into(),
+            Some(meant) => format!("; did you mean ^{meant}?"),
+            None => String::new(),
+        };
         let rule = &self.rules[rule].name;
         Suspect {
             message: format!("{place}{rule} tests ^{name}, which no rule creates{hint}"),

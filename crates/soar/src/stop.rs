@@ -46,6 +46,11 @@ impl fmt::Display for Stop {
             Self::Interrupted => write!(f, "the agent interrupted itself"),
             Self::HostPanicked => write!(f, "the host panicked"),
             Self::Finished => write!(f, "the agent ran as far as it was asked to"),
+            Self::GoalDepth(most @ limits::GOAL_DEPTH) => write!(
+                f,
+                "impasses nested more than {most} states deep, the most there can be: probably each \
+                 substate runs into the same impasse again"
+            ),
             Self::GoalDepth(most) => write!(
                 f,
                 "impasses nested more than {most} states deep: probably no rule proposes or applies \

@@ -8,7 +8,7 @@ use super::arguments::Arguments;
 use super::productions::selects;
 use super::{Done, Session};
 use crate::rete::Element;
-use crate::rule::{ATTR, ID, RuleId, show_symbol};
+use crate::rule::{ATTR, ID, RuleId, VALUE, show_symbol};
 use crate::symbols::{Id, Name, Value};
 
 const OPTIONS: &str = "a all, c chunks, d depth, D defaults, e exact, f full, F filename, g gds, \
@@ -192,14 +192,15 @@ impl Session<'_> {
         }
         let show = |value: Value| match show_symbol(value, &self.agent.symbols) {
             name if value.is_id() && style.has('v') => format!("<{name}>"),
-            name => match self.agent.symbols.long_term(value) {
-                0 => name,
-                object => format!("{name} (@{object})"),
-            },
+            name => name,
         };
         let mut lines = vec![format!("{indent}({}", show(id.into()))];
         for element in elements {
             let [_, attr, value] = element.fields.map(show);
+            let value = match self.agent.symbols.long_term(element.fields[VALUE]) {
+                0 => value,
+                object => format!("{value} (@{object})"),
+            };
             let pair = format!(" ^{attr} {value}{}", if element.acceptable { " +" } else { "" });
             match lines.last_mut().filter(|line| line.len() + pair.len() < 80) {
                 Some(line) => *line += &pair,

@@ -268,6 +268,7 @@ fn attributes_that_nothing_creates_get_a_warning() {
     assert!(
         warnings("sp {r (state <s> ^a1 ^a2 ^a3 ^a4 ^a5 ^a6 ^a7) --> (halt)}").contains("2 more")
     );
+    assert!(warnings("sp {r (state <s> ^svs.command <c>) --> (halt)}").contains("scope"));
     for innocent in [
         "sp {r (state <s> ^io.input-link.ball.speed) --> (halt)}",
         "sp {r (state <s> ^smem.result.retrieved.weight) --> (halt)}",

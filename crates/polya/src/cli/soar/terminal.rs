@@ -39,6 +39,19 @@ impl Session {
         self.carry_out(|shell, out| shell.enter(commands, out));
     }
 
+    /// Each Ctrl-C during a command is firmer than the last. At the prompt it is a key, so a signal
+    /// there comes from elsewhere, and ends the program.
+    fn stop_on_signal(&self, options: &Options) {
+        let (stop, cancel) = (self.shell.borrow().stop_flag(), options.cancel.clone());
+        let busy = self.busy.clone();
+        let _ = ctrlc::set_handler(move || {
+            let again = |flag: &AtomicBool| flag.swap(true, Ordering::Relaxed);
+            if !busy.load(Ordering::Relaxed) || again(&stop) && again(&cancel) {
+                std::process::exit(130);
+            }
+        });
+    }
+
     fn has_exited(&self) -> bool {
         self.shell.borrow().has_exited()
     }
@@ -74,28 +87,17 @@ pub fn converse(
     first: &[String],
     options: &Options,
 ) -> ExitCode {
-    let (stop, cancel) = (shell.stop_flag(), options.cancel.clone());
     let mut session = Session { shell: shell.into(), status: Status::Ok, busy: Arc::default() };
-    let (busy, at_terminal) = (session.busy.clone(), io::stdin().is_terminal());
-    if at_terminal {
-        // At the prompt Ctrl-C is a key, so a signal there comes from elsewhere and means "end".
-        let _ = ctrlc::set_handler(move || {
-            let again = |flag: &AtomicBool| flag.swap(true, Ordering::Relaxed);
-            if !busy.load(Ordering::Relaxed) || again(&stop) && again(&cancel) {
-                std::process::exit(130);
-            }
-        });
-        let _ = writeln!(
-            io::stdout(),
-            "polya's Soar shell. `help` lists the commands; Ctrl-C stops a run; Ctrl-D leaves."
-        );
-    }
-    if let Some(agent) = agent {
-        session.carry_out(|shell, out| shell.load(&agent, out));
-    }
-    first.iter().for_each(|command| session.enter(command));
-    let outcome =
-        if at_terminal { edit(session).map_err(io::Error::other) } else { read(session, options) };
+    let start = |session: &mut Session| {
+        agent.iter().for_each(|agent| session.carry_out(|shell, out| shell.load(agent, out)));
+        first.iter().for_each(|command| session.enter(command));
+    };
+    let outcome = if io::stdin().is_terminal() {
+        edit(session, start, options).map_err(io::Error::other)
+    } else {
+        start(&mut session);
+        read(session, options)
+    };
     let status = outcome.unwrap_or_else(|error| {
         let _ = writeln!(io::stderr(), "error: cannot read commands: {error}");
         Status::Error
@@ -128,9 +130,18 @@ fn read(mut session: Session, options: &Options) -> io::Result<Status> {
 }
 
 /// Mistakes at a prompt have been seen, and so are no failure.
-fn edit(session: Session) -> rustyline::Result<Status> {
+fn edit(
+    mut session: Session,
+    start: impl FnOnce(&mut Session),
+    options: &Options,
+) -> rustyline::Result<Status> {
     let config = Config::builder().completion_type(CompletionType::List).max_history_size(1000)?;
     let mut editor = Editor::<Session, FileHistory>::with_config(config.build())?;
+    // After the editor is made, since that takes over the signal.
+    session.stop_on_signal(options);
+    let greeting = "`help` lists the commands; Ctrl-C stops a run; Ctrl-D leaves.";
+    writeln!(io::stdout(), "polya's Soar shell. {greeting}")?;
+    start(&mut session);
     editor.set_helper(Some(session));
     // The shell works without a history file, so failing to keep one is not worth a word.
     let history = folders::soar_history().unwrap_or_default();
