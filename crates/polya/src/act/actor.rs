@@ -60,7 +60,11 @@ impl<'w> Actor<'w> {
     pub fn step(&mut self, percept: &Percept, log: &mut Log<'_, '_>) -> Result<Command<Act>, Stop> {
         let expected = self.space.expected(self.agent.beliefs())?;
         let mut notes = Vec::new();
-        let command = self.agent.step(&mut self.space, &self.control, percept, &mut notes)?;
+        let command = if log.is_quiet {
+            self.agent.step(&mut self.space, &self.control, percept, &mut ())?
+        } else {
+            self.agent.step(&mut self.space, &self.control, percept, &mut notes)?
+        };
         let believed = self.agent.beliefs().likeliest().iter().enumerate();
         let news = self.facts(believed.filter(|(slot, value)| expected[*slot] != **value));
         if !news.is_empty() {
@@ -138,7 +142,6 @@ impl<'w> Actor<'w> {
                 log.report.situations[2 * usize::from(deliberated) + usize::from(changes)] += 1;
                 return Ok(());
             }
-            _ if log.is_quiet => return Ok(()),
             Note::Arose(desire) => {
                 self.refusals.remove(&desire);
                 let (name, state) = (self.name(desire), self.agent.beliefs().likeliest());
@@ -209,7 +212,10 @@ impl<'w> Actor<'w> {
                     }
                     Refusal::IncompatibleWith(held) => (
                         "incompatible",
-                        format!("no plan was found for both it and {}", self.names(&held)),
+                        format!(
+                            "no plan was found for it that would not rule out {}",
+                            self.names(&held)
+                        ),
                     ),
                 };
                 ("decline", desire, why)

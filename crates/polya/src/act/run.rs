@@ -41,7 +41,7 @@ pub struct Run {
     pub journal: Option<PathBuf>,
     /// What came of the journal's unconfirmed action, if the environment cannot say.
     pub unconfirmed: Option<Outcome>,
-    /// Keep no trace.
+    /// Keep no trace, and do not count the situations of reconsideration.
     pub quiet: bool,
 }
 

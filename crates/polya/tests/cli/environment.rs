@@ -176,3 +176,20 @@ fn an_action_that_is_said_to_work_and_does_not_is_not_repeated_for_ever() {
     folder.write("env.sh", SCRIPT.replace(r#"{"state": {}}"#, r#"{"state": {"at": 0}}"#));
     assert_eq!(folder.json(&ACT, "failed")["actions"].as_array().unwrap().len(), 3);
 }
+
+#[test]
+fn it_waits_for_an_event_that_would_help() {
+    let space = "problem door { state open: bool = False; state inside: bool = False
+        operator enter() { require open; inside = True }
+        event unlock() { open = True }
+        goal inside }";
+    let state =
+        r#"n=$((n+1)); [ $n -gt 3 ] && open=true; echo "{\"state\": {\"open\": ${open:-false}}}""#;
+    let script = SCRIPT.replace(r#"echo '{"state": {}}'"#, state);
+    let folder = Folder::with(&[("door.space", space), ("env.sh", &script)]);
+    let act = ["act", "door.space", "--env", "sh env.sh", "--poll", "0"];
+    let report = folder.json(&act, "ok");
+    assert_eq!(entries(&report, "decline"), ["goal no-plan"]);
+    assert_eq!(report["actions"], json!(["(enter)"]));
+    assert_eq!(folder.json(&[&act[..], &["--steps", "1"]].concat(), "limit")["actions"], json!([]));
+}
