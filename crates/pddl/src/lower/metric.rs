@@ -51,6 +51,7 @@ fn try_charge(
     }
     let each_step = sum.terms.iter().find(|term| is_clock(&term.1)).map(|term| term.0);
     for action in actions.iter_mut() {
+        refuse_overwrites(action, &sum)?;
         add_costs(&mut action.effects, &sum)?;
         // One sum, since only the whole need be non-negative.
         let mut parts: Vec<_> = each_step.map(Numeric::Constant).into_iter().collect();
@@ -102,6 +103,25 @@ fn doubt(
     let help =
         "so no plan is called cheapest; a precondition that the cost is `>= 0` would show it";
     Ok(Objective::Unproved(Diagnostic::warning(span, message).help(help)))
+}
+
+/// `(assign f (+ f 1))` adds 1 only if nothing else in the step changes `f`.
+fn refuse_overwrites(action: &Action, metric: &Linear) -> Result<(), Diagnostic> {
+    let changes = || {
+        action.all_effects().filter_map(|(effect, repeated)| match effect {
+            Effect::Change(how, target, _) => Some((*how, target, repeated)),
+            _ => None,
+        })
+    };
+    for (_, target, repeated) in changes().filter(|change| change.0.is_none()) {
+        let is_alone = changes().filter(|other| other.1.symbol == target.symbol).count() == 1;
+        if (repeated || !is_alone) && metric.terms.iter().any(|t| t.1.symbol == target.symbol) {
+            let message =
+                "this may overwrite another change to the metric, as `increase` would not";
+            return Err(Diagnostic::error(target.span, message));
+        }
+    }
+    Ok(())
 }
 
 fn add_costs(effects: &mut Vec<Effect>, metric: &Linear) -> Result<(), Diagnostic> {

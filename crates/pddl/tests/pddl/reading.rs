@@ -142,6 +142,8 @@ fn a_cost_that_may_be_negative_proves_nothing() {
         (charge, "(increase (total-cost) (- (fuel) 2))", "Unproved"),
         (charge, "(increase (total-cost) (- (far ?a ?b) 2))", "Unproved"),
         (charge, "(decrease (total-cost) (far ?a ?b))", "Ignored"),
+        (charge, "(forall (?c - place) (assign (total-cost) (+ 1 (total-cost))))", "Ignored"),
+        (charge, "(increase (total-cost) 2) (assign (total-cost) (+ 1 (total-cost)))", "Ignored"),
         (charge, "(scale-up (total-cost) 2)", "Ignored"),
         ("minimize (total-cost)", "minimize (fuel)", "Ignored"),
         ("minimize (total-cost)", "minimize (* (fuel) (total-cost))", "Ignored"),
