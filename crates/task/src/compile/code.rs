@@ -61,3 +61,13 @@ pub struct Code {
     /// Each register's first value. Constants keep theirs.
     pub registers: Vec<i64>,
 }
+
+impl Code {
+    /// The memory of all but the registers.
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.instructions[..])
+            + size_of_val(&self.fields[..])
+            + size_of_val(&self.options[..])
+            + size_of_val(&self.exact[..])
+    }
+}

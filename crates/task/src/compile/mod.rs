@@ -126,7 +126,8 @@ impl Task<'_> {
                 cost,
             });
             budget.check()?;
-            budget.afford(2 * size_of_val(&emitter.code.instructions[..]))?;
+            let tables = size_of_val(&routines[..]) + size_of_val(&stores[..]);
+            budget.afford(2 * (emitter.code.bytes() + tables))?;
         }
         let first_cost =
             actions.first().map_or(Some(Number::ONE), |action| self.graph.value(action.cost));
@@ -225,9 +226,8 @@ impl Compiled {
 
     /// Roughly the memory that it and one machine hold.
     pub fn bytes(&self) -> usize {
-        let tables = size_of_val(&self.code.instructions[..])
-            + size_of_val(&self.routines[..])
-            + size_of_val(&self.stores[..]);
+        let tables =
+            self.code.bytes() + size_of_val(&self.routines[..]) + size_of_val(&self.stores[..]);
         2 * tables + size_of_val(&self.code.registers[..]) * crate::machine::WIDE
     }
 }
