@@ -12,7 +12,6 @@ mod derived;
 mod engine;
 mod heuristic;
 mod informed;
-
 mod means_ends;
 mod meter;
 mod method;

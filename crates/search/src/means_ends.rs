@@ -185,7 +185,7 @@ impl Planner<'_> {
         meter: &mut Meter,
     ) -> Vec<Stack> {
         if self.rated.replace(now.state) != Some(now.state) {
-            self.rater.explore(self.walker.values(), true, meter);
+            self.rater.explore(self.walker.values(), None, meter);
         }
         match item {
             Item::Goal(atom) if !self.holds(atom) => self.means(atom, rest, meter),

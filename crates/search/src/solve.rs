@@ -88,6 +88,11 @@ fn solution(
         ((Answer::Limit { limit, .. }, _), Some((run, method))) => {
             (Answer::Plan { run, optimal: false, limit: Some(limit) }, method)
         }
+        ((Answer::Plan { run: later, limit: limit @ Some(_), .. }, _), Some((run, method)))
+            if run.cost < later.cost =>
+        {
+            (Answer::Plan { run, optimal: false, limit }, method)
+        }
         (found, _) => found,
     };
     Solution { answer, expanded: meter.expanded, method }
@@ -122,7 +127,10 @@ fn answer(
     if let Some(compiled) = compiled.as_ref().filter(|_| opens) {
         match search(compiled, budget.clone().with_work(OPENING_WORK), meter) {
             (Answer::Limit { .. }, _) => {}
-            (Answer::Plan { run, limit: Some(_), .. }, method) => *fallback = Some((run, method)),
+            (Answer::Plan { run, limit: Some(_), .. }, method) => {
+                options.on_plan.inspect(|on_plan| on_plan(&run));
+                *fallback = Some((run, method));
+            }
             found => return Ok(found),
         }
     }
@@ -170,6 +178,7 @@ fn answer(
             if let (News::Plan(_, path), Some(on_plan)) = (news, options.on_plan)
                 && method.is_optimal()
                 && let Answer::Plan { run, .. } = confirmed(unproved(path))
+                && fallback.as_ref().is_none_or(|(known, _)| run.cost < known.cost)
             {
                 on_plan(&run);
             }

@@ -121,8 +121,8 @@ impl Additive {
         }
     }
 
-    /// Finds the costs from `seeds`: of all atoms, or at least of those that `target` needs, which
-    /// must have just one rule.
+    /// Finds the costs from `seeds`: of all atoms, or at least of those that `target` needs. If
+    /// that has several rules, the first to reach it counts.
     pub fn explore(
         &mut self,
         seeds: impl Iterator<Item = Atom>,

@@ -94,24 +94,8 @@ struct Graph<'p> {
 
 pub fn discover(problem: &Problem, meter: &mut Meter) -> Vec<Landmark> {
     let relaxation = problem.relaxation();
-    let groups = Lists::grouped(problem.atoms.len(), |lists| {
-        for (at, group) in problem.form.mutexes.iter().enumerate() {
-            group.iter().for_each(|&fact| lists.put(problem.atoms.of(fact).index(), at as u32));
-        }
-    });
     let labels = labels(problem, meter).unwrap_or_else(|| vec![None; relaxation.atoms()]);
-    let mut graph = Graph {
-        problem,
-        relaxation,
-        labels,
-        landmarks: Vec::new(),
-        index: FxHashMap::default(),
-        groups,
-    };
-    for &fact in &problem.form.goal {
-        let goal = graph.add(&[problem.atoms.of(fact)]);
-        graph.landmarks[goal].is_goal = true;
-    }
+    let mut graph = Graph::of_goals(problem, labels);
     for atom in graph.labels[relaxation.goal.index()].clone().into_iter().flatten() {
         if atom < relaxation.truth {
             graph.add(&[atom]);
@@ -124,7 +108,52 @@ pub fn discover(problem: &Problem, meter: &mut Meter) -> Vec<Landmark> {
     graph.landmarks
 }
 
-impl Graph<'_> {
+/// The goals alone. Unlike [`discover`], it also orders those that hold at the start, as they may
+/// have to be reached again, and it draws on the problem's h² mutexes.
+pub fn order_of_goals(problem: &Problem, meter: &mut Meter) -> Vec<Landmark> {
+    let (relaxation, mut graph) = (problem.relaxation(), Graph::of_goals(problem, Vec::new()));
+    let goals: Vec<Atom> = graph.landmarks.iter().map(|goal| goal.atoms[0]).collect();
+    let is_stored = |atom: &Atom| !problem.is_derived(problem.atoms.var(*atom));
+    for (at, goal) in goals.iter().enumerate() {
+        let achievers = &relaxation.achievers[goal.index()];
+        let Some(&first) = achievers.first() else { continue };
+        let always = |atom: &Atom| {
+            *atom != relaxation.truth
+                && achievers.iter().all(|&rule| relaxation.body(rule).contains(atom))
+        };
+        let needed = relaxation.body(first).iter().copied().filter(always).collect();
+        let mut involved = graph.involved(needed, achievers);
+        let ticks = graph.order_goals(at, &involved) + involved.len() * goals.len();
+        if meter.spend(ticks + 10 * achievers.len()).is_err() {
+            break;
+        }
+        let Some(mutexes) = &problem.mutexes else { continue };
+        involved.retain(is_stored);
+        for (other, atom) in goals.iter().enumerate().filter(|(_, atom)| is_stored(atom)) {
+            if other != at && involved.iter().any(|&rival| !mutexes.allow(rival, *atom)) {
+                graph.landmarks[other].after.push(at);
+            }
+        }
+    }
+    graph.landmarks
+}
+
+impl<'p> Graph<'p> {
+    fn of_goals(problem: &'p Problem, labels: Vec<Option<Vec<Atom>>>) -> Self {
+        let groups = Lists::grouped(problem.atoms.len(), |lists| {
+            for (at, group) in problem.form.mutexes.iter().enumerate() {
+                group.iter().for_each(|&fact| lists.put(problem.atoms.of(fact).index(), at as u32));
+            }
+        });
+        let (relaxation, landmarks, index) = (problem.relaxation(), Vec::new(), Default::default());
+        let mut graph = Graph { problem, relaxation, labels, landmarks, index, groups };
+        for &fact in &problem.form.goal {
+            let goal = graph.add(&[problem.atoms.of(fact)]);
+            graph.landmarks[goal].is_goal = true;
+        }
+        graph
+    }
+
     fn add(&mut self, atoms: &[Atom]) -> usize {
         *self.index.entry(atoms.to_vec()).or_insert_with(|| {
             self.landmarks.push(Landmark { atoms: atoms.to_vec(), ..Landmark::default() });
@@ -174,14 +203,19 @@ impl Graph<'_> {
             let before = self.add(&choices);
             self.landmarks[before].enables.push(landmark);
         }
-        let heads = |rule: RuleId| relaxation.heads[rule.index()].iter();
+        let ticks = self.order_goals(landmark, &self.involved(needed, &achievers));
+        ticks + 50 + 10 * achievers.len() * relaxation.body(first).len()
+    }
+
+    /// What goes with any of the achievers, all of which need the atoms `needed`.
+    fn involved(&self, needed: Vec<Atom>, achievers: &[RuleId]) -> Vec<Atom> {
+        let heads = |rule: RuleId| self.relaxation.heads[rule.index()].iter();
         let always =
             |atom: &&Atom| achievers.iter().all(|&rule| heads(rule).any(|head| head == *atom));
-        let made: Vec<Atom> = heads(first).filter(always).copied().collect();
+        let made: Vec<Atom> = heads(achievers[0]).filter(always).copied().collect();
         // Mutex groups know nothing of derived conditions, so for those it looks a step further.
         let earlier = needed.iter().flat_map(|&atom| self.derived_conditions(atom)).collect();
-        let ticks = self.order_goals(landmark, &[needed, made, earlier].concat());
-        ticks + 50 + 10 * achievers.len() * relaxation.body(first).len()
+        [needed, made, earlier].concat()
     }
 
     /// The derived atoms that every operator for an atom needs.

@@ -50,9 +50,8 @@ impl<'p> Ff<'p> {
         }
     }
 
-    /// Finds additive costs: of all atoms, or at least of those that the goal needs.
-    pub fn explore(&mut self, values: &[u32], all: bool, meter: &mut Meter) {
-        let target = (!all).then_some(self.relaxation.goal);
+    /// Finds additive costs: of all atoms, or at least of those that `target` needs.
+    pub fn explore(&mut self, values: &[u32], target: Option<Atom>, meter: &mut Meter) {
         self.additive.explore(self.relaxation.seeds(self.problem, values), target, meter);
     }
 
@@ -88,16 +87,15 @@ impl<'p> Ff<'p> {
             .min()
             .map_or(first, |best| best.1)
     }
-}
 
-impl Heuristic for Ff<'_> {
-    fn estimate(&mut self, node: Node<'_>, meter: &mut Meter) -> Option<i64> {
+    /// Makes a relaxed plan for `target`, which does not hold, and gives its size.
+    pub fn plan_for(&mut self, target: Atom, values: &[u32], meter: &mut Meter) -> Option<i64> {
         let relaxation = self.relaxation;
         self.subgoals.drain(..).for_each(|(atom, _)| self.is_subgoal[atom.index()] = false);
         self.plan.drain(..).for_each(|step| self.in_plan[step.index()] = false);
-        self.explore(node.values, false, meter);
-        self.cost(relaxation.goal)?;
-        self.subgoals.push((relaxation.goal, self.supporter(relaxation.goal)));
+        self.explore(values, Some(target), meter);
+        self.cost(target)?;
+        self.subgoals.push((target, self.supporter(target)));
         let (mut next, mut total) = (0, 0);
         while let Some(&(_, rule)) = self.subgoals.get(next) {
             next += 1;
@@ -117,6 +115,12 @@ impl Heuristic for Ff<'_> {
         }
         meter.add(5 * next);
         Some(total)
+    }
+}
+
+impl Heuristic for Ff<'_> {
+    fn estimate(&mut self, node: Node<'_>, meter: &mut Meter) -> Option<i64> {
+        self.plan_for(self.relaxation.goal, node.values, meter)
     }
 
     fn preferred(&self) -> &[Move] {

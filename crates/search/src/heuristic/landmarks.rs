@@ -32,7 +32,7 @@ fn has(bits: &[u64], at: usize) -> bool {
 }
 
 /// Sorts the goals by their orders, and drops the orders that close a cycle.
-fn sort_goals(landmarks: &mut [Landmark]) -> Vec<usize> {
+pub(super) fn sort_goals(landmarks: &mut [Landmark]) -> Vec<usize> {
     let count = landmarks.iter().take_while(|landmark| landmark.is_goal).count();
     let (mut sorted, mut entered, mut done) = (Vec::new(), vec![false; count], vec![false; count]);
     let mut stack: Vec<(usize, bool)> = (0..count).map(|goal| (goal, false)).collect();
@@ -74,7 +74,6 @@ impl<'p> LandmarkCount<'p> {
             history: Vec::new(),
             holding: none.clone(),
             passed: none,
-
             settled,
         }
     }

@@ -1,6 +1,7 @@
 //! Estimates of the distance to the goal.
 
 mod additive;
+mod agenda;
 mod discovery;
 mod ff;
 mod landmarks;
@@ -9,6 +10,7 @@ mod novelty;
 mod progress;
 mod relaxation;
 
+pub use agenda::Agenda;
 pub use ff::{Ff, Weights};
 pub use landmarks::{LandmarkCount, Landmarks};
 pub use lm_cut::LmCut;

@@ -8,7 +8,7 @@ use crate::meter::Meter;
 use crate::problem::Problem;
 
 /// Beyond this, atoms that are new get no table of pairs.
-const MOST_WORDS: usize = 4 << 20;
+const MOST_WORDS: usize = 2 << 20;
 const UNSEEN: u32 = u32::MAX;
 const NO_ROW: u32 = u32::MAX - 1;
 
@@ -18,7 +18,8 @@ pub struct Novelty<'p> {
     by: usize,
     /// Another that divides them further.
     within: Option<usize>,
-    /// For each estimate and atom, where the bits of the atoms seen with it start.
+    /// For each estimate and atom, where the bits of the atoms seen with it start. A pair needs only
+    /// one bit, so a row begins at the word of its own atom.
     rows: FxHashMap<(i64, i64), Vec<u32>>,
     pairs: Vec<u64>,
     /// The state as bits; empty if pairs would cost more than the other heuristics do.
@@ -54,14 +55,15 @@ impl Heuristic for Novelty<'_> {
         let (mut new_atom, mut new_pairs) = (false, 0);
         for atom in atoms {
             let row = &mut rows[atom.index()];
+            let later = self.state.get(atom.index() / 64..).unwrap_or_default();
             if *row == UNSEEN {
                 (new_atom, *row) = (true, NO_ROW);
                 if words > 0 && self.pairs.len() + words <= MOST_WORDS {
                     *row = self.pairs.len() as u32;
-                    self.pairs.extend(&self.state);
+                    self.pairs.extend(later);
                 }
             } else if *row != NO_ROW {
-                for (seen, now) in self.pairs[*row as usize..].iter_mut().zip(&self.state) {
+                for (seen, now) in self.pairs[*row as usize..].iter_mut().zip(later) {
                     new_pairs |= now & !*seen;
                     *seen |= now;
                 }

@@ -3,7 +3,6 @@
 //! A state's successors are queued under its own estimates, and made only when they are taken. As
 //! they share their keys, one entry stands for them all.
 
-use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 
 use polya_base::Limit;
@@ -11,6 +10,7 @@ use polya_task::{Trap, Verdict};
 use rustc_hash::FxHashMap;
 
 use super::lookahead::Lookahead;
+use super::queue::{NO_MOVE, Queue, UNLISTED};
 use super::shorten::shorten;
 use crate::engine::{Ending, Engine, Outcome, Turn};
 use crate::heuristic::{Ff, Heuristic, Node};
@@ -22,42 +22,6 @@ use crate::walk::{Move, Route, Walker};
 
 /// The turns that the queues of preferred moves gain when an estimate reaches a new low.
 const BOOST: i64 = 1000;
-/// Stands for a move that has been taken from some queue, and for a leap of several moves.
-const NO_MOVE: Move = Move(u32::MAX);
-
-pub struct Queue {
-    /// The estimate that orders it: 0 is FF's, and the other heuristics follow.
-    by: usize,
-    preferred_only: bool,
-    turns: i64,
-    entries: BTreeMap<i64, VecDeque<(StateId, Range<u32>)>>,
-    count: usize,
-}
-
-impl Queue {
-    pub fn all(by: usize) -> Queue {
-        Queue { by, preferred_only: false, turns: 0, entries: BTreeMap::new(), count: 0 }
-    }
-
-    pub fn preferred(by: usize) -> Queue {
-        Queue { preferred_only: true, ..Queue::all(by) }
-    }
-
-    fn pop(&mut self, moves: &mut [Move]) -> Option<(StateId, Move)> {
-        loop {
-            let mut best = self.entries.first_entry()?;
-            let (parent, range) = best.get_mut().front_mut().expect("no bucket is empty");
-            if let Some(at) = range.find(|&at| moves[at as usize] != NO_MOVE) {
-                return Some((*parent, std::mem::replace(&mut moves[at as usize], NO_MOVE)));
-            }
-            best.get_mut().pop_front();
-            self.count -= 1;
-            if best.get().is_empty() {
-                best.remove();
-            }
-        }
-    }
-}
 
 pub struct Lazy<'p> {
     walker: Box<dyn Walker + 'p>,
@@ -69,6 +33,8 @@ pub struct Lazy<'p> {
     lookahead: Option<Lookahead<'p>>,
     /// If it is there, a state's moves are tried in a random order.
     random: Option<fastrand::Rng>,
+    /// It gives up on storing this many states.
+    most_states: usize,
     tree: Tree,
     costs: Vec<i64>,
     /// The move into each state, and the moves of each leap.
@@ -104,6 +70,7 @@ impl<'p> Lazy<'p> {
             weight: None,
             lookahead: None,
             random: None,
+            most_states: usize::MAX,
             tree: Tree::new(StateTable::new(walker.width(), walker.bits())),
             costs: Vec::new(),
             reached_by: Vec::new(),
@@ -126,6 +93,10 @@ impl<'p> Lazy<'p> {
 
     pub fn shuffled(self, seed: u64) -> Self {
         Lazy { random: Some(fastrand::Rng::with_seed(seed)), ..self }
+    }
+
+    pub fn giving_up_at(self, most_states: usize) -> Self {
+        Lazy { most_states, ..self }
     }
 
     /// Also tries the state at the end of as much of each relaxed plan as can be carried out.
@@ -227,7 +198,10 @@ impl<'p> Lazy<'p> {
         Some(())
     }
 
-    fn enqueue(&mut self, id: StateId) -> Result<(), Limit> {
+    /// Stores the moves of the walker's current state, and gives where the preferred ones are and
+    /// where all are.
+    fn list(&mut self, id: StateId) -> Result<[Range<u32>; 2], Ending<i64>> {
+        self.walker.moves(&mut self.applicable).map_err(|trap| self.trapped(id, trap))?;
         if let Some(random) = &mut self.random {
             random.shuffle(&mut self.applicable);
         }
@@ -248,17 +222,28 @@ impl<'p> Lazy<'p> {
             marks[step.index()] = false;
         }
         self.is_preferred = marks;
+        Ok([first..middle, first..end])
+    }
+
+    /// Lists the moves of the state at the front of the only queue.
+    fn list_late(&mut self, id: StateId) -> Result<(), Ending<i64>> {
+        self.walker.visit(self.tree.table.state(id)).expect("it has been visited before");
+        let [_, all] = self.list(id)?;
+        self.queues[0].list_front(all);
+        Ok(())
+    }
+
+    fn enqueue(&mut self, id: StateId) -> Result<(), Ending<i64>> {
+        // Most states never reach the front of a lone queue, and their moves would fill memory.
+        let [preferred, all] = if self.queues.len() == 1 { [UNLISTED; 2] } else { self.list(id)? };
         for queue in &mut self.queues {
-            let range = first..if queue.preferred_only { middle } else { end };
+            let range = if queue.preferred_only { &preferred } else { &all }.clone();
             let estimate = self.estimates[queue.by];
             let key = self.weight.map_or(estimate, |weight| {
                 estimate.saturating_mul(weight).saturating_add(self.costs[id.index()])
             });
-            if !range.is_empty() {
-                let bucket = queue.entries.entry(key).or_default();
-                bucket.try_reserve(1).map_err(|_| Limit::Memory)?;
-                bucket.push_back((id, range));
-                queue.count += 1;
+            if range == UNLISTED || !range.is_empty() {
+                queue.push(key, id, range)?;
             }
         }
         Ok(())
@@ -274,6 +259,9 @@ impl Engine for Lazy<'_> {
     fn advance(&mut self, below: Option<i64>, meter: &mut Meter) -> Outcome<i64> {
         let width = self.state.len();
         while !meter.turn_is_over() {
+            if self.costs.len() >= self.most_states {
+                return Err(Ending::GaveUp);
+            }
             meter.spend(40 + self.walker.effort())?;
             self.make_room(meter)?;
             let start = self
@@ -288,6 +276,10 @@ impl Engine for Lazy<'_> {
                 self.starts_taken += 1;
                 self.store(ROOT, NO_MOVE, 0)
             } else if let Some((parent, step)) = self.pop() {
+                if step == NO_MOVE {
+                    self.list_late(parent)?;
+                    continue;
+                }
                 let cost = self.walker.apply(self.tree.table.state(parent), step, &mut self.state);
                 let cost = cost.map_err(|trap| self.trapped(parent, trap))?;
                 let cost = cost.saturating_add(self.costs[parent.index()]);
@@ -311,9 +303,10 @@ impl Engine for Lazy<'_> {
                 }
             }
             if self.estimate(id, meter).is_some() {
-                self.walker.moves(&mut self.applicable).map_err(|trap| self.trapped(id, trap))?;
                 self.enqueue(id)?;
                 meter.expanded += 1;
+                // An unlisted state is charged like the last listed one, or width search would take
+                // more than its share of time and memory.
                 meter.add(150 + 6 * self.applicable.len());
             }
         }

@@ -4,8 +4,9 @@ use std::sync::atomic::Ordering;
 
 use polya_base::{Budget, Limit};
 
-use super::lineup::{Entry, Role};
+use super::lineup::{BY_AGENDA, Entry, Role};
 use super::{Finish, News, Race};
+use crate::Method;
 use crate::engine::{Ending, Engine, Outcome, Turn};
 use crate::meter::Meter;
 use crate::problem::Problem;
@@ -35,9 +36,16 @@ pub struct Lane<'p> {
     /// If this lane prepares for all: the ticks at which to simplify, and then to find symmetries.
     simplify_at: Option<u64>,
     symmetries_at: Option<u64>,
+    /// The ticks at which to try a goal agenda, which also waits for the mutexes.
+    agenda_at: Option<u64>,
 }
 
-impl Runner<'_> {
+impl<'p> Runner<'p> {
+    fn new(entry: Entry, problem: &'p Problem) -> Self {
+        let clock = if entry.informed { (SETUP * problem.size) as f64 / entry.share } else { 0.0 };
+        Runner { entry, problem, engine: None, spent: 0, clock, floors: Vec::new() }
+    }
+
     fn bytes(&self) -> usize {
         self.engine.as_ref().map_or(0, |engine| engine.bytes())
     }
@@ -55,24 +63,18 @@ impl<'p> Lane<'p> {
         budget: Budget,
     ) -> Self {
         let (problem, form) = (race.problem, &race.problem.form);
-        let runner = |entry: Entry| Runner {
-            entry,
-            problem,
-            engine: None,
-            spent: 0,
-            clock: if entry.informed { (SETUP * problem.size) as f64 / entry.share } else { 0.0 },
-            floors: Vec::new(),
-        };
+        let tries_agenda = prepares && race.method == Method::Any && form.numeric.is_empty();
         let prepares = prepares && !form.may_fault && form.numeric.is_empty();
         // A first plan seldom needs either, so then they wait longer.
         let wait = if race.optimal { 1 } else { 8 };
         Lane {
             race,
-            runners: entries.map(runner).collect(),
+            runners: entries.map(|entry| Runner::new(entry, problem)).collect(),
             budget,
             simplify_at: effort_to_simplify(problem).filter(|_| prepares).map(|ticks| wait * ticks),
             symmetries_at: (prepares && form.exact)
                 .then_some(wait * (300_000 + 600 * problem.size as u64)),
+            agenda_at: tries_agenda.then_some(300_000 + 400 * problem.size as u64),
         }
     }
 
@@ -110,6 +112,10 @@ impl<'p> Lane<'p> {
             let generators = find_symmetries(problem, allowance, meter)?;
             announce(News::Symmetries(generators.len()));
             _ = problem.symmetries.set(generators);
+        }
+        if self.simplify_at.is_none() && self.agenda_at.take_if(|at| meter.ticks >= *at).is_some() {
+            let clock = self.runners.iter().map(|runner| runner.clock).fold(f64::MAX, f64::min);
+            self.runners.push(Runner { clock, ..Runner::new(BY_AGENDA, problem) });
         }
 
         for runner in

@@ -3,7 +3,7 @@
 use polya_task::StateSpace;
 
 use crate::engine::{Engine, Outcome, Turn};
-use crate::heuristic::{Ff, Heuristic, LandmarkCount, LmCut, Novelty, Progress, Weights};
+use crate::heuristic::{Agenda, Ff, Heuristic, LandmarkCount, LmCut, Novelty, Progress, Weights};
 use crate::informed::{AStar, Lazy, Queue};
 use crate::meter::Meter;
 use crate::pdb::PatternDatabases;
@@ -79,6 +79,14 @@ const WIDTH: Entry = Entry::finder(Method::LazyGreedy, |problem, meter| {
     ];
     Box::new(Lazy::new(problem, None, others, vec![Queue::all(2)]).shuffled(1))
 });
+/// It joins a search for any plan that has gone on for a while. It succeeds soon or never.
+pub const BY_AGENDA: Entry = Entry::finder(Method::LazyGreedy, |problem, meter| {
+    let agenda = Agenda::new(problem, meter).map(|agenda| Box::new(agenda) as Box<dyn Heuristic>);
+    let most_states = if agenda.is_some() { 50 * problem.form.goal.len() } else { 0 };
+    let queues = vec![Queue::all(0), Queue::preferred(0)];
+    Box::new(Lazy::new(problem, None, Vec::from_iter(agenda), queues).giving_up_at(most_states))
+})
+.with_share(2.0);
 const ANYTIME: Entry = Entry {
     role: Role::Improver,
     ..Entry::finder(Method::LazyGreedy, |problem, _| {

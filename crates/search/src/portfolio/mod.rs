@@ -22,6 +22,7 @@ pub use news::News;
 struct Race<'p> {
     problem: &'p Problem,
     simplified: OnceLock<Box<Problem>>,
+    method: Method,
     /// Whether only a proof ends the race.
     optimal: bool,
     best: Mutex<Option<(Path<i64>, Method)>>,
@@ -83,6 +84,7 @@ pub fn race(
     let race = Race {
         problem,
         simplified: OnceLock::new(),
+        method,
         optimal: method.is_optimal(),
         best: Mutex::new(None),
         provers: AtomicUsize::new(entries.iter().filter(|entry| entry.proves()).count()),

@@ -163,6 +163,36 @@ fn a_tower_of_thirty_blocks_is_rebuilt_with_little_work() {
 }
 
 #[test]
+fn a_goal_agenda_rebuilds_a_tower_with_an_arm() {
+    for seed in 0..3 {
+        let mut blocks: Vec<String> = (0..20).map(|at| format!("B{at}")).collect();
+        let (names, mut random) = (blocks.join(", "), fastrand::Rng::with_seed(seed));
+        let mut tower = |link: fn(&[String]) -> String| {
+            random.shuffle(&mut blocks);
+            blocks.windows(2).map(link).collect::<String>()
+        };
+        let start = tower(|pair| format!("on[{}] = {}\n", pair[0], pair[1]));
+        let goal = tower(|pair| format!("goal on[{}] == {}\n", pair[0], pair[1]));
+        let text = format!(
+            "problem random {{
+               type Block = [{names}]
+               state on[Block]: Block? = None
+               state held: Block? = None
+               def clear(b: Block) = held != b and all(on[other] != b for other in Block)
+               operator lift(b: Block) {{ require held is None and clear(b); on[b] = None; held = b }}
+               operator stack(b: Block, to: Block) {{
+                 require held == b and clear(to); on[b] = to; held = None
+               }}
+               operator drop(b: Block) {{ require held == b; held = None }}
+               {start} {goal}
+             }}"
+        );
+        let solution = solve(&read(&text).unwrap(), Method::Any, &work(1_000_000));
+        assert!(plan(&solution.answer).0 <= 100 && solution.expanded < 1_000, "seed {seed}");
+    }
+}
+
+#[test]
 fn a_proof_that_meets_a_limit_leaves_the_best_plan_so_far() {
     let costs = RefCell::new(Vec::<Number>::new());
     let note = |run: &Run| costs.borrow_mut().push(run.cost);
@@ -182,6 +212,25 @@ fn a_proof_that_meets_a_limit_leaves_the_best_plan_so_far() {
     assert_eq!((optimal, limit), (false, Some(Limit::Time)));
     assert!(costs.is_sorted_by(|earlier, later| earlier > later));
     assert_eq!(costs.last().map(|cost| cost.numerator()), Some(cost));
+
+    let budget = Budget::default().with_memory(4 << 20);
+    let (_, optimal, limit) = plan(&solve(&read(tour).unwrap(), Method::Cheapest, &budget).answer);
+    assert_eq!((optimal, limit), (false, Some(Limit::Memory)));
+}
+
+#[test]
+fn a_plan_from_the_opening_search_outlasts_a_limit() {
+    let text = "problem random {
+      state on[1..20]: bool = False
+      operator set(k: 1..20) { require not on[k]; on[k] = True }
+      goal all(on[k] for k in 1..20)
+      estimate 2 * sum(1 for k in 1..20 if not on[k])
+    }";
+    let costs = RefCell::new(Vec::new());
+    let note = |run: &Run| costs.borrow_mut().push(run.cost.numerator());
+    let options = Options { on_plan: Some(&note), ..Options::default() };
+    let answer = solve_with(&read(text).unwrap(), Method::Cheapest, &work(2_000), options).answer;
+    assert_eq!((plan(&answer), costs.take()), ((20, false, Some(Limit::Time)), vec![20]));
 }
 
 #[test]
