@@ -181,8 +181,9 @@ def activation(script: Script) -> None:
     script.set("wma", "decay-rate", "0.5", "0.8")
     script.set("wma", "decay-thresh", "0.5", "1")
     script.set("wma", "activation", "on")
+    # One firing supports each, since the order of firings would decide which of several counts.
     for index in range(3):
-        test = f"(state <s> ^superstate nil {script.feature()} {'^derived' * (index == 2)})"
+        test = f"(state <s> ^superstate nil {script.feature()} {'^derived 0' * (index == 2)})"
         script.lines.append(f"sp {{derive*{index} {test} --> (<s> ^derived {index})}}")
     for _ in range(80):
         tests = ["", "", f"(<s> {script.feature()})", f"(<s> ^derived {chance.randrange(3)})"]

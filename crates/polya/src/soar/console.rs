@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::{Agent, Decision, Error, Host, Link, Report};
+use super::{Agent, Decision, Error, Host, Link, Report, SQLITE, Storage};
 use crate::eaters::World;
 use crate::{Options, files};
 
@@ -78,6 +78,10 @@ impl Host for Console<'_> {
 
     fn list(&mut self, folder: &Path) -> Result<Vec<String>, String> {
         self.unconfined(folder).and_then(|()| files::list(folder))
+    }
+
+    fn storage(&self) -> Option<Storage> {
+        self.options.roots.is_none().then_some(SQLITE)
     }
 
     fn write(&mut self, text: &str) {

@@ -10,8 +10,9 @@ use std::path::{Path, PathBuf};
 use cpu_time::ThreadTime;
 pub use polya_soar::{
     Agent, Augmentation, Decision, Error, Gone, Host, Identifier, Impasse, Input as InputElement,
-    Length, Link, Overrun, Stats, Stop, Symbol,
+    Length, Link, Overrun, Stats, Stop, Storage, Symbol,
 };
+pub use polya_soar_sqlite::SQLITE;
 use serde::Serialize;
 
 use crate::report::Halt;
@@ -140,6 +141,9 @@ pub fn run<'a>(
             .map_err(|error| halt(&error, outcome))?;
         match stop {
             Stop::Overrun(Overrun::Budget(limit)) => return Err(limit.into()),
+            Stop::Overrun(Overrun::Storage) => {
+                return Err(Halt::error(format!("The run stopped: {stop}.")));
+            }
             _ if host.is_full() => return Err(polya_base::Limit::Memory.into()),
             Stop::Overrun(_) => {
                 (outcome.status, outcome.limit) = (Status::Limit, Some("memory".into()))

@@ -107,3 +107,16 @@ fn a_misspelt_attribute_is_warned_of_with_its_place() {
         "warning: a.soar:3: b tests ^raedy, which no rule creates; did you mean ^ready?\n"
     );
 }
+
+#[test]
+fn long_term_memories_outlast_the_program() {
+    let agent = "smem --set database file; smem --set path facts.db";
+    let folder = Folder::with(&[("agent.soar", agent)]);
+    let after = |command| run(&folder, &["agent.soar", "--decisions", "0", "--after", command]);
+    after("smem --add {(@home ^rooms 3)}; smem --export facts.soar");
+    assert_eq!(after("print @home").0["after"][0], "(@1 ^rooms 3 [+0.000])\n");
+    assert_eq!(after("smem --clear; source facts.soar; smem --stats edges").0["after"][0], "1\n");
+    folder.write("facts.db", "not a database");
+    let (report, code) = after("print @");
+    assert_eq!((code, &report["diagnostics"][0]["line"]), (2, &json!(1)));
+}

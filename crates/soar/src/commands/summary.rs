@@ -96,7 +96,7 @@ impl Session<'_> {
 
     pub(super) fn settings_as_commands(&self) -> String {
         let own = self.settings().into_iter().map(|(name, value)| format!("{name} {value}\n"));
-        own.collect()
+        own.chain([self.agent.memory_settings()]).collect()
     }
 
     /// Answers a command that names settings but gives no value. Returns whether it was one.

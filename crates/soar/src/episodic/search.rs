@@ -58,17 +58,19 @@ impl Search<'_> {
                     (score, cardinality) = (score + self.weights[leaf], cardinality + sign);
                     has_begun = true;
                 }
-                latest = alike.start() - 1;
                 let is_better = best.as_ref().is_none_or(|best| score > best.score);
                 let is_equal = best.as_ref().is_some_and(|best| score == best.score);
-                let may_unify = self.graph_match && cardinality == perfect;
+                let may_unify = self.graph_match
+                    && cardinality == perfect
+                    && window.may_unify(self.cue, latest);
+                latest = alike.start() - 1;
                 if has_begun
                     && (is_better || is_equal && may_unify)
                     && let Some(time) = alike.rev().find(|it| !self.period.prohibited.contains(it))
                 {
                     let mut found = Found { time, score, cardinality, mapping: None };
                     if may_unify {
-                        let matches = Window::new(self.cue, episodes, time, time).matches;
+                        let matches = Window::new(self.cue, episodes, time, time).matches();
                         found.mapping = unify(self.cue, matches, budget)?;
                     }
                     if found.mapping.is_some() || cardinality == perfect && !self.graph_match {

@@ -1,5 +1,7 @@
 //! Which leaves of a cue each episode of a stretch of time has, worked out for all of them at once.
 
+use std::cell::OnceCell;
+
 use rustc_hash::FxHashMap;
 
 use super::cue::Cue;
@@ -45,8 +47,10 @@ pub struct Window {
     satisfied: Vec<Bits>,
     /// The episodes that differ from the next in an edge that matters.
     changes: Bits,
-    /// In a window of one episode: for each literal, the edges that satisfy it.
-    pub matches: Vec<Vec<(Node, Target)>>,
+    /// For each literal: the edges that satisfy it at some time, and their first and last bits.
+    edges: Vec<Vec<(Node, Target, [u64; 2])>>,
+    /// When the root has the whole query, if the question has come up.
+    whole: OnceCell<Option<Bits>>,
 }
 
 impl Window {
@@ -58,7 +62,8 @@ impl Window {
             first,
             satisfied: vec![none.clone(); cue.literals.len()],
             changes: none.clone(),
-            matches: vec![Vec::new(); cue.literals.len()],
+            edges: vec![Vec::new(); cue.literals.len()],
+            whole: OnceCell::new(),
         };
         // For each other literal: the nodes that it leads to, and when.
         let mut reached = vec![FxHashMap::<Node, Bits>::default(); cue.literals.len()];
@@ -82,11 +87,10 @@ impl Window {
                         };
                         if bits.absorb(when, from, to) {
                             window.changes.insert(to);
-                            from.checked_sub(1)
-                                .into_iter()
-                                .for_each(|bit| window.changes.insert(bit));
-                            window.matches[index]
-                                .extend((first == last).then_some((node, span.edge.target)));
+                            if from > 0 {
+                                window.changes.insert(from - 1);
+                            }
+                            window.edges[index].push((node, span.edge.target, [from, to]));
                         }
                     }
                 }
@@ -97,6 +101,45 @@ impl Window {
 
     pub fn satisfies(&self, leaf: usize, time: Time) -> bool {
         self.satisfied[leaf].has(time - self.first)
+    }
+
+    /// For each literal, the edges that satisfy it in some episode of the window.
+    pub fn matches(&self) -> Vec<Vec<(Node, Target)>> {
+        self.edges.iter().map(|edges| edges.iter().map(|it| (it.0, it.1)).collect()).collect()
+    }
+
+    /// False if no node has all of some part of the query, so that a graph match must fail.
+    pub fn may_unify(&self, cue: &Cue, time: Time) -> bool {
+        let whole = self.whole.get_or_init(|| self.when_whole(cue));
+        whole.as_ref().is_some_and(|whole| whole.has(time - self.first))
+    }
+
+    fn when_whole(&self, cue: &Cue) -> Option<Bits> {
+        let [none, all] = [0, u64::MAX].map(|word| Bits(vec![word; self.changes.0.len()]));
+        // For each part: the nodes that have all of it, and when.
+        let mut fit = vec![FxHashMap::<Node, Bits>::default(); cue.parts.len()];
+        for &part in cue.order.iter().rev() {
+            let wanted = cue.parts[part].outgoing.iter().filter(|&&it| !cue.literals[it].negative);
+            let holders = wanted.map(|&index| {
+                let mut holders = FxHashMap::default();
+                for &(parent, target, [from, to]) in &self.edges[index] {
+                    let when = match (cue.literals[index].to, target) {
+                        (Some(below), Target::Node(child)) => fit[below].get(&child),
+                        _ => Some(&all),
+                    };
+                    if let Some(when) = when {
+                        holders
+                            .entry(parent)
+                            .or_insert_with(|| none.clone())
+                            .absorb(when, from, to);
+                    }
+                }
+                holders
+            });
+            let nodes = holders.reduce(intersection);
+            fit[part] = nodes.unwrap_or_else(|| FxHashMap::from_iter([(ROOT, all.clone())]));
+        }
+        fit[0].remove(&ROOT)
     }
 
     /// The earliest episode of the window from which nothing that matters changes until `time`.

@@ -190,3 +190,22 @@ fn a_link_that_has_been_broken_is_not_served() {
     assert_eq!(run(&mut agent, 20).0, Stop::Finished);
     assert_eq!(ask(&mut agent, "epmem --stats queries"), "0");
 }
+
+#[test]
+fn a_saved_agent_has_the_settings_of_its_memories() {
+    struct Saver(String);
+    impl polya_soar::Host for Saver {
+        fn save(&mut self, _: &std::path::Path, text: &str, _: bool) -> Result<(), String> {
+            self.0 = text.into();
+            Ok(())
+        }
+    }
+    let mut agent = load(
+        "epmem -s exclusions smem; epmem -s exclusions io; epmem -s trigger output; smem -e
+        smem -s activation-mode base-level; smem -s spreading on; smem -s base-incremental-threshes 2
+        wma -s decay-rate 0.3; wma -s activation on",
+    );
+    let mut saver = Saver(String::new());
+    agent.execute("save agent copy.soar", &mut saver).unwrap();
+    assert_eq!(ask(&mut load(&saver.0), "smem; epmem; wma"), ask(&mut agent, "smem; epmem; wma"));
+}

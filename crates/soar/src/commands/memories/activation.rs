@@ -5,7 +5,7 @@ use super::super::{Done, Session};
 use super::{Setting, end, finite, idle, named, no_option};
 use crate::activation::Forgetting;
 
-const SETTINGS: [Setting; 9] = [
+pub const SETTINGS: [Setting; 9] = [
     setting!("activation", activation.on),
     setting!("decay-rate", activation.settings.decay.rate, Arguments::fraction),
     setting!("petrov-approx", activation.settings.decay.petrov),

@@ -16,7 +16,7 @@ const PLACE: Place<Episodes> =
 const OPTIONS: &str = "b backup, c close, d disable, d off, e enable, e on, g get, i init, i reinit, \
     p print, s set, S stats, t timers, v viz";
 
-const OWN: [Setting; 9] = [
+pub const OWN: [Setting; 9] = [
     setting!("learning", episodic.on),
     setting!("phase", episodic.settings.moment, ["output" => Moment::Output, "selection" => Moment::Selection]),
     setting!("trigger", episodic.settings.trigger,

@@ -37,6 +37,10 @@ mod episodic;
 mod objects;
 mod semantic;
 
+use std::collections::BTreeSet;
+
+use polya_base::Budget;
+
 use super::arguments::Arguments;
 use super::{Done, Handler, Session};
 use crate::agent::Agent;
@@ -84,6 +88,28 @@ fn no_option(arguments: &mut Arguments) -> Fault {
 
 /// A name to ask for it by, a label, and a value.
 type Statistic = (&'static str, &'static str, String);
+
+impl Agent {
+    /// The commands that give a new agent these settings, but for the files.
+    pub(crate) fn memory_settings(&self) -> String {
+        let (usual, mut commands) = (Agent::new(Budget::default()), String::new());
+        let own = [("smem", &semantic::OWN[..]), ("epmem", &episodic::OWN)];
+        let own = own.into_iter().flat_map(|(module, all)| all.iter().map(move |it| (module, it)));
+        // Activation is turned on last.
+        let activation = activation::SETTINGS.iter().rev().map(|it| ("wm activation", it));
+        for (module, Setting { name, get, .. }) in own.chain(activation) {
+            let (now, usual) = (get(self), get(&usual));
+            let [now, usual] =
+                [&now, &usual].map(|it| BTreeSet::from_iter(it.split_terminator(", ")));
+            // Setting a member of a set again removes it.
+            let is_set = ["exclusions", "base-incremental-threshes"].contains(name);
+            for value in now.difference(&usual).chain(usual.difference(&now).filter(|_| is_set)) {
+                commands += &format!("{module} --set {name} {{{value}}}\n");
+            }
+        }
+        commands
+    }
+}
 
 impl Session<'_> {
     fn show_settings(&mut self, settings: &[Setting]) -> Done {

@@ -15,7 +15,7 @@ const PLACE: Place<Store> =
 const OPTIONS: &str = "a add, b backup, c clear, d disable, d off, e enable, e on, g get, h history, \
     i init, P precalculate, q query, r remove, s set, S stats, t timers, x export, C commit";
 
-const OWN: [Setting; 20] = [
+pub const OWN: [Setting; 20] = [
     setting!("learning", semantic.on),
     Setting {
         name: "initial-variable-id",

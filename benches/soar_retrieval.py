@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Time retrievals from a million facts and from 100,000 episodes, in polya and in real Soar.
 
-    benches/soar_memory.py "target/release/polya soar --json"
+    benches/soar_retrieval.py "target/release/polya soar --json"
 
 Both kernels keep the memory in RAM and give one answer a decision. The time of the same decisions
 without a cue is taken off, and the answers must add up to the same sum. Real Soar fills each memory
@@ -42,7 +42,7 @@ sp {move (state <s> ^operator.name step ^n <n> ^turn <k> ^thing <t>) (<t> ^k <k>
 
 class Workload(NamedTuple):
     name: str
-    count: int
+    decisions: int
     command: str
 
 
@@ -114,7 +114,7 @@ def in_soar(path: Path, memory: Memory) -> list[tuple[float, str]]:
     for workload in memory.workloads:
         execute(cue(memory, workload))
         start = time.process_time()
-        execute(f"run {workload.count}")
+        execute(f"run {workload.decisions}")
         results.append((time.process_time() - start, total(execute("print s1"))))
     kernel.Shutdown()
     return results
@@ -126,11 +126,11 @@ def in_polya(program: list[str], path: Path, memory: Memory) -> list[tuple[float
     for workload in memory.workloads:
         before.append(cue(memory, workload))
         flags = [word for command in before for word in ("--before", command)]
-        flags += ["--decisions", str(workload.count), "--after", "print s1"]
+        flags += ["--decisions", str(workload.decisions), "--after", "print s1"]
         done = subprocess.run([*program, str(path), *flags], capture_output=True, check=True)
         report = json.loads(done.stdout)
         results.append((report["cpu_seconds"], total(report["after"][0])))
-        before.append(f"run {workload.count}")
+        before.append(f"run {workload.decisions}")
     return results
 
 
@@ -151,7 +151,8 @@ def main() -> int:
             path.write_text(memory.agent + LOOP.replace("MEMORY", memory.name))
             runs = in_soar(path, memory), in_polya(args.command, path, memory)
         for at, workload in enumerate(memory.workloads[1:], 1):
-            theirs, ours = (1e6 * (r[at][0] / workload.count - r[0][0] / idle.count) for r in runs)
+            each = (run[at][0] / workload.decisions - run[0][0] / idle.decisions for run in runs)
+            theirs, ours = (1e6 * seconds for seconds in each)
             agrees = runs[0][at][1] == runs[1][at][1] != runs[1][at - 1][1]
             ratio = f"{theirs / ours:.1f}" if agrees else "the answers differ"
             print(f"| {memory.name} | {workload.name} | {theirs:.0f} | {ours:.1f} | {ratio} |")
