@@ -137,16 +137,18 @@ impl Space<'_> {
         for start in &starts {
             is_closed &= self.interpreter().broken_rule(start)?.is_none();
         }
+        // By a real clock, an action may take less time than the file says.
+        let left = wish.left().filter(|_| !self.setup.is_real || self.model.world.tick.is_none());
         let question = Question {
             outlook: if is_closed { Outlook::Assumed } else { Outlook::Possible },
-            timed: wish.left().is_some(),
+            timed: left.is_some(),
             starts,
             recent: if is_closed { recent } else { Vec::new() },
             goals: vec![id],
             guarded: Vec::new(),
             barred: Vec::new(),
         };
-        Ok(match (self.ask(question)?, wish.left()) {
+        Ok(match (self.ask(question)?, left) {
             (Found::Nothing, _) => true,
             (Found::Plan { least: Some(least), .. }, Some(left)) => {
                 least > Number::from(left.saturating_sub(spent) as usize)

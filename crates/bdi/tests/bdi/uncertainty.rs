@@ -53,3 +53,20 @@ fn a_search_that_runs_out_proves_nothing() {
         .unwrap();
     assert!(matches!(notes.last(), Some(Note::Declined(_, Refusal::NoPlan))) && space.ran_out());
 }
+
+#[test]
+fn durations_prove_nothing_against_a_real_clock() {
+    let world = world(
+        "state there: bool = False; operator go() { there = True; duration 9 s }
+        tick 1 s
+        desire arrive { achieved there; deadline 5 s }",
+    );
+    let setup = polya_bdi::Setup { is_real: true, ..Default::default() };
+    let mut space = polya_bdi::Space::new(&world, setup, &Default::default());
+    let (mut agent, mut notes) = (polya_bdi::Agent::new(space.beliefs()), Vec::new());
+    let percept = polya_bdi::Percept::Reported { values: Vec::new(), failed: false, elapsed: 0 };
+    agent.step(&mut space, &Control::default(), &percept, &mut notes).unwrap();
+    assert!(matches!(notes.last(), Some(Note::Declined(_, Refusal::NoPlan))));
+    let simulated = live(&world, Control::default(), 1, 1);
+    assert!(matches!(simulated.notes.last(), Some(Note::Declined(_, Refusal::Impossible))));
+}

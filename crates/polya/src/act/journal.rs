@@ -114,7 +114,8 @@ fn read(bytes: &[u8], problem: &str) -> Result<(Vec<Entry>, usize), String> {
     let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
     let mut lines = text.split_inclusive(|&byte| byte == b'\n');
     let first = lines.next().unwrap_or_default();
-    let is_cut = |line: &[u8]| !line.ends_with(b"\n");
+    // Only the beginning of one object can be what a crash left; anything else may hold actions.
+    let is_cut = |line: &[u8], error: &serde_json::Error| error.is_eof() && !line.ends_with(b"\n");
     match serde_json::from_slice::<Header>(first) {
         Ok(header) if header.version != VERSION => {
             return Err(format!(
@@ -126,7 +127,10 @@ fn read(bytes: &[u8], problem: &str) -> Result<(Vec<Entry>, usize), String> {
             return Err(format!("it is for `{}`, not `{problem}`", header.problem));
         }
         Ok(_) => {}
-        Err(_) if is_cut(first) && first.iter().zip(OPENING.as_bytes()).all(|(a, b)| a == b) => {
+        Err(error)
+            if is_cut(first, &error)
+                && first.iter().zip(OPENING.as_bytes()).all(|(a, b)| a == b) =>
+        {
             return Ok((Vec::new(), 0));
         }
         Err(_) => return Err("it is not a journal of `polya act`".into()),
@@ -135,7 +139,7 @@ fn read(bytes: &[u8], problem: &str) -> Result<(Vec<Entry>, usize), String> {
     for (line, number) in lines.zip(2..).filter(|(line, _)| !line.trim_ascii().is_empty()) {
         let entry = match serde_json::from_slice(line) {
             Ok(entry) => entry,
-            Err(_) if is_cut(line) => return Ok((entries, bytes.len() - line.len())),
+            Err(error) if is_cut(line, &error) => return Ok((entries, bytes.len() - line.len())),
             Err(_) => return Err(format!("line {number} is damaged")),
         };
         pending = match (&entry, pending) {
@@ -173,6 +177,8 @@ mod tests {
     #[test]
     fn anything_else_is_refused() {
         let refusal = |text: &str| read(text.as_bytes(), "steps").unwrap_err();
+        assert!(refusal(&FIXTURE.replace('\n', "\r")).contains("not a journal"));
+        assert!(refusal(&(FIXTURE.trim_end().to_owned() + ",")).contains("line 12 is damaged"));
         assert!(refusal("my notes").contains("not a journal"));
         assert!(refusal(&FIXTURE.replace("\"version\":1", "\"version\":2")).contains("version 2"));
         assert!(refusal(&FIXTURE.replace("steps", "other")).contains("for `other`"));
