@@ -5,7 +5,8 @@
         WORKLOADS.jsonl REPOSITORIES
 
 Where the two take different paths by chance, their firings per second are compared. A workload
-whose firings differ by more than twofold gets no ratio, and fails the run.
+whose firings differ by more than twofold gets no ratio, and fails the run, as does a missed
+target or more memory than Soar takes.
 """
 
 from __future__ import annotations
@@ -20,31 +21,34 @@ from pathlib import Path
 
 from soar_conformance import Json, case_arguments, run
 
-TARGET = 2.0
+TARGET_LEAST = 2.0
+TARGET_MEAN = 4.0
 
 
 @dataclass
 class Total:
     seconds: float = 0.0
     firings: int = 0
-    decisions: int = 0
     peak_kb: int = 0
 
 
-def measure(command: list[str], workload: Json, folder: Path, repeats: int) -> Total | str:
-    """The sum over the workload's seeds of each one's fastest run, or why it cannot run."""
-    total = Total()
+def measure(commands: list[list[str]], workload: Json, folder: Path, repeats: int) -> list[Total]:
+    """For each kernel, the sum over the workload's seeds of each one's fastest run.
+
+    The kernels take turns, so that a machine whose speed drifts treats them alike.
+    """
+    totals = [Total() for _ in commands]
     for seed in range(1, workload["seeds"] + 1):
         arguments = [*case_arguments(workload, folder, seed), "--quiet"]
-        results = [run(command, arguments, seconds=600) for _ in range(repeats)]
-        for result in results:
-            if "error" in result:
-                return str(result["error"]).splitlines()[0]
-        total.seconds += min(result["cpu_seconds"] for result in results)
-        total.firings += results[0]["firings"]
-        total.decisions += results[0]["decisions"]
-        total.peak_kb = max(total.peak_kb, results[0].get("peak_rss_kb") or 0)
-    return total
+        turns = [[run(command, arguments, 600) for command in commands] for _ in range(repeats)]
+        for command, total, results in zip(commands, totals, zip(*turns, strict=True), strict=True):
+            for result in results:
+                if "error" in result:
+                    sys.exit(f"{shlex.join(command)} cannot run {workload['name']}: {result['error']}")
+            total.seconds += min(result["cpu_seconds"] for result in results)
+            total.firings += results[0]["firings"]
+            total.peak_kb = max(total.peak_kb, results[0].get("peak_rss_kb") or 0)
+    return totals
 
 
 def main() -> int:
@@ -53,27 +57,22 @@ def main() -> int:
     parser.add_argument("soar", type=shlex.split, help="the same for real Soar")
     parser.add_argument("workloads", type=Path)
     parser.add_argument("repositories", type=Path)
-    parser.add_argument("--repeats", type=int, default=1)
+    parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--only", default="", help="only workloads whose name contains this")
     args = parser.parse_args()
 
     print("| Workload | Soar s | polya s | Soar firings | polya firings | Soar MB | polya MB | Ratio |")
     print("|---|---|---|---|---|---|---|---|")
     ratios = []
-    diverged = False
+    failed = False
     for workload in map(json.loads, args.workloads.read_text().splitlines()):
         if args.only not in workload["name"]:
             continue
-        ours = measure(args.polya, workload, args.repositories, args.repeats)
-        if isinstance(ours, str):
-            print(f"| {workload['name']} | polya cannot run it: {ours} |")
-            continue
-        theirs = measure(args.soar, workload, args.repositories, args.repeats)
-        if isinstance(theirs, str):
-            sys.exit(f"Soar cannot run {workload['name']}: {theirs}")
+        ours, theirs = measure([args.polya, args.soar], workload, args.repositories, args.repeats)
+        failed |= ours.peak_kb > theirs.peak_kb
         if max(ours.firings, theirs.firings) > 2 * min(ours.firings, theirs.firings):
             print(f"| {workload['name']} | not the same work: {theirs.firings:,} firings in Soar, {ours.firings:,} in polya |")
-            diverged = True
+            failed = True
             continue
         ratios.append(ours.firings / ours.seconds / (theirs.firings / theirs.seconds))
         print(
@@ -84,8 +83,10 @@ def main() -> int:
         )
     if not ratios:
         sys.exit("no workload could be compared")
-    print(f"\nGeometric mean {statistics.geometric_mean(ratios):.1f}, least {min(ratios):.1f}")
-    return 0 if min(ratios) >= TARGET and not diverged else 1
+    mean = statistics.geometric_mean(ratios)
+    print(f"\nGeometric mean {mean:.1f}, least {min(ratios):.1f}")
+    failed |= min(ratios) < TARGET_LEAST or (mean < TARGET_MEAN and not args.only)
+    return int(failed)
 
 
 if __name__ == "__main__":

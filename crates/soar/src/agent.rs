@@ -40,8 +40,9 @@ pub struct Stats {
     pub records: u64,
 }
 
-/// The fewest records between two collections: few enough that they stay in the cache.
-const COLLECTION_PERIOD: usize = 1024;
+/// The fewest records between two collections, late in a run and early: few enough to stay in the cache.
+const COLLECTION_PERIOD: usize = 2048;
+const SHORTEST_PERIOD: usize = 128;
 
 pub struct Agent {
     pub(crate) symbols: Symbols,
@@ -100,7 +101,7 @@ impl Agent {
             cycle,
             links,
             warned,
-            collect_at: COLLECTION_PERIOD,
+            collect_at: SHORTEST_PERIOD,
             changed: Vec::new(),
             first_persistent: Vec::new(),
         };
@@ -135,7 +136,7 @@ impl Agent {
         }
         // Symbols of the last run would change what `make-constant-symbol` makes.
         self.collect();
-        self.collect_at = COLLECTION_PERIOD;
+        self.collect_at = SHORTEST_PERIOD;
         self.observer.forget_run();
     }
 
@@ -327,7 +328,7 @@ impl Agent {
         self.memory.prefs.len() + self.memory.insts.len() + self.symbols.len()
     }
 
-    /// Collects garbage once the records have doubled.
+    /// Collects garbage once the records have grown by a good part.
     #[inline(always)]
     pub(crate) fn collect_if_due(&mut self) {
         if self.records() >= self.collect_at {
@@ -351,6 +352,11 @@ impl Agent {
         self.links.into_iter().for_each(|id| self.symbols.mark(id.into()));
         self.memory.collect(roots, &mut self.symbols);
         self.symbols.sweep();
-        self.collect_at = 2 * self.records() + COLLECTION_PERIOD;
+        // A short run never earns back the cost of touching fresh memory, so it collects more often.
+        let live = self.records();
+        let earned = usize::try_from(self.firer.firings / 8).unwrap_or(usize::MAX);
+        let room = earned.clamp(live / 4 + SHORTEST_PERIOD, live + COLLECTION_PERIOD);
+        // A sweep visits every place that was ever used, so the period shrinks only slowly.
+        self.collect_at = (live + room).max(self.collect_at / 16 * 15);
     }
 }

@@ -266,7 +266,8 @@ impl<T> IndexMut<u64> for Heads<T> {
     }
 }
 
-// Bounds checks here cost a sixth of all the kernel's instructions, so only debug builds make them.
+// With bounds checks here, six benchmark agents ran 4% to 21% longer (medians of 30 paired runs), so
+// only debug builds make them. Those of `Table` and `Heads` cost about 2%, and stay.
 #[allow(unsafe_code)]
 impl<H: Handle, T> Index<H> for Arena<H, T> {
     type Output = T;

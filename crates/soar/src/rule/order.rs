@@ -1,7 +1,9 @@
 //! The order in which conditions are matched.
 //!
 //! Greedy: tests before negations, and those before anything that binds a variable. Of the
-//! binders, the one that leads soonest to a test goes first. The remaining ties are broken the
+//! binders, the one that leads soonest to a test goes first, and one that only fetches a value
+//! goes last, so that a change to that value redoes no search.
+//! The remaining ties are broken the
 //! same way in every rule, so that rules share long prefixes of the network.
 
 use rustc_hash::FxHashMap;
@@ -24,6 +26,8 @@ enum Class {
     Negation,
     /// Binds a variable, with about so many matches.
     Binder(u32),
+    /// Binds one value of something other than the state, and leads to no test.
+    Fetch,
     /// Starts from no known identifier.
     Root,
     Unconnected,
@@ -60,6 +64,8 @@ struct Scope<'a> {
     needs: Vec<Vec<Var>>,
     /// How many of the conditions have the same identifier and attribute as each.
     siblings: Vec<u32>,
+    /// Whether each only binds a value, which at most leads to others that are only bound.
+    fetches: Vec<bool>,
     roots: Vec<Var>,
 }
 
@@ -92,8 +98,25 @@ impl<'a> Scope<'a> {
         let siblings = conditions.iter().map(|condition| {
             condition.positive().map_or(1, |p| slots[&(p.terms[ID], p.terms[ATTR], p.acceptable)])
         });
+        let only_binds = |index: usize, below: &dyn Fn(usize) -> bool| {
+            let Some(Pattern { terms: [_, Term::Const(_), value @ Term::Var(var)], .. }) =
+                conditions[index].positive()
+            else {
+                return false;
+            };
+            let leads_to = |user: usize| {
+                conditions[user].positive().is_some_and(|p| p.terms[ID] == *value) && below(user)
+            };
+            !tested[var.index()]
+                && uses[var.index()]
+                    .iter()
+                    .all(|&user| user as usize == index || leads_to(user as usize))
+        };
+        let is_leaf = |index| only_binds(index, &|_| false);
+        let fetches = (0..conditions.len()).map(|index| only_binds(index, &is_leaf)).collect();
         Self {
             conditions,
+            fetches,
             uses,
             tested,
             needs,
@@ -208,6 +231,7 @@ impl Orderer<'_> {
         };
         match (self.is_bound(attr), self.is_bound(value)) {
             (true, true) => Class::Test,
+            (true, false) if values == 1 && !pattern.state && scope.fetches[index] => Class::Fetch,
             (true, false) => Class::Binder(values),
             (false, true) => Class::Binder(2),
             (false, false) => Class::Binder(values.saturating_mul(MANY)),

@@ -22,15 +22,31 @@ impl Tokens {
         let entry = self.entries.reach(wme);
         (entry.fields, entry.key, entry.timetag) = (element.fields, key, element.timetag);
         entry.depth = 2 * element.level + Depth::from(selects);
-        let head = std::mem::replace(self.objects.reach(id.as_id()), wme);
-        self.entries.link(head, wme, |entry| &mut entry.of_id);
         self.file(wme, key);
         self.announce(network, key, wme, symbols);
-        if self.wild {
+        if self.wild && element.timetag != 0 {
+            self.list_with_object(wme);
             for key in self.wider_keys(key) {
                 self.announce(network, key, wme, symbols);
             }
         }
+    }
+
+    #[inline]
+    fn list_with_object(&mut self, wme: WmeId) {
+        let head = std::mem::replace(self.objects.reach(self.entries[wme].fields[ID].as_id()), wme);
+        self.entries.link(head, wme, |entry| &mut entry.of_id);
+    }
+
+    /// From now on a token may wait for any attribute.
+    #[cold]
+    pub(super) fn go_wild(&mut self) {
+        self.wild = true;
+        let next = |&wme: &WmeId| self.entries.after(wme).some();
+        let mut all: Vec<WmeId> = std::iter::successors(Some(WmeId::default()), next).collect();
+        all.retain(|&wme| self.entries[wme].timetag != 0);
+        all.sort_unstable_by_key(|&wme| self.entries[wme].timetag);
+        all.into_iter().for_each(|wme| self.list_with_object(wme));
     }
 
     /// Returns the attribute that it was filed under.
@@ -44,11 +60,11 @@ impl Tokens {
         if let Some(head) = self.entries.unlink(wme, |entry| &mut entry.in_bucket) {
             self.buckets[key].elements = head;
         }
-        if let Some(head) = self.entries.unlink(wme, |entry| &mut entry.of_id) {
-            self.objects[id.as_id()] = head;
-        }
         self.count_blocker(network, key, wme, false, symbols);
-        if self.wild {
+        if self.wild && self.entries[wme].timetag != 0 {
+            if let Some(head) = self.entries.unlink(wme, |entry| &mut entry.of_id) {
+                self.objects[id.as_id()] = head;
+            }
             for key in self.wider_keys(key) {
                 self.count_blocker(network, key, wme, false, symbols);
             }
@@ -67,10 +83,9 @@ impl Tokens {
     #[inline(always)]
     fn wider_keys(&self, key: u64) -> impl Iterator<Item = u64> + use<> {
         let [id, heading] = Value::unpair(key);
-        let (ordinary, proposed) = (id != Value::NONE, heading == PROPOSED);
-        let object = (ordinary && !proposed).then(|| id.pair(ANY));
+        let proposed = heading == PROPOSED;
         let memory = Value::NONE.pair(if proposed { PROPOSED } else { ANY });
-        object.into_iter().chain((ordinary && self.unconnected).then_some(memory))
+        (!proposed).then(|| id.pair(ANY)).into_iter().chain(self.unconnected.then_some(memory))
     }
 
     #[inline(always)]

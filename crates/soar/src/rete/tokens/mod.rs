@@ -88,7 +88,7 @@ pub struct Tokens {
     tokens: Arena<TokenId, Token>,
     entries: Table<WmeId, Entry>,
     buckets: Heads<Bucket>,
-    /// The newest element of each identifier.
+    /// Once `wild`: the newest element of each identifier.
     objects: Table<Id, WmeId>,
     root: TokenId,
     /// Whether a token has ever waited for any attribute; and for any identifier.

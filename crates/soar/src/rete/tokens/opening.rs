@@ -145,7 +145,9 @@ impl Tokens {
     }
 
     fn first_of_many(&mut self, scope: Scope, key: u64) -> WmeId {
-        self.wild = true;
+        if !self.wild {
+            self.go_wild();
+        }
         self.unconnected |= scope == Scope::Memory;
         match Value::unpair(key)[0].id() {
             _ if scope == Scope::Memory => self.entries.after(WmeId::default()),
