@@ -131,7 +131,10 @@ const COMMANDS: &[(&str, Handler)] = &[
     ("stats", |s, a| s.stats(a)),
     ("svs", |s, a| s.svs(a)),
     ("trace", |s, a| s.trace(a)),
-    ("visualize", |_, a| Err(a.fault("polya draws nothing: try `print --tree`, or `explain`"))),
+    ("visualize", |s, a| {
+        s.warnings.push(a.fault("polya draws nothing: try `print --tree`, or `explain`"));
+        setup::IGNORED(s, a)
+    }),
     ("wm", |s, a| s.working_memory(a)),
 ];
 

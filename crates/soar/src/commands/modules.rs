@@ -11,7 +11,7 @@ fn only(arguments: &mut Arguments, usual: &[&str], feature: &str) -> Done {
 }
 
 fn lacks(feature: &str) -> String {
-    format!("this agent needs {feature}, which polya does not have yet")
+    format!("this agent needs {feature}, which polya does not have")
 }
 
 impl Session<'_> {
@@ -19,8 +19,11 @@ impl Session<'_> {
         if self.shows_reinforcement(arguments) {
             return Ok(());
         }
+        if arguments.accept(&["-t", "--trace"]) {
+            return self.without_effect(arguments, "clear");
+        }
         arguments.choice("--set", &[("set", ()), ("s", ())])?;
-        let handlers: [(&str, Handler); 16] = [
+        let handlers: [(&str, Handler); 17] = [
             ("learning", |s, a| set(&mut s.agent.settings.reinforcement.on, a.switch()?)),
             ("learning-rate", |s, a| {
                 set(&mut s.agent.settings.reinforcement.learning_rate, a.fraction()?)
@@ -63,6 +66,7 @@ impl Session<'_> {
             ("meta-learning-rate", IGNORED),
             ("step-size-parameter", IGNORED),
             ("trace", IGNORED),
+            ("update-log-path", |s, a| s.without_effect(a, "")),
         ];
         arguments.choice("a setting of `rl`", &handlers)?(self, arguments)
     }

@@ -59,7 +59,7 @@ static TABLE: &[Entry] = table! {
     "wait" 1 1 Action |call| Ok(call.ask_host("wait", &call.joined(0))?.and(None));
     "count" 0 MANY Action |_| Ok(None);
     "write" 0 MANY Action |call| text::write(call, 0);
-    "log" 1 MANY Action |call| text::write(call, 1);
+    "log" 1 MANY Action text::log;
     "trace" 1 MANY Action text::trace;
     "crlf" 0 0 Value |_| Ok(Some(crate::symbols::known::LINE_FEED));
     "concat" 0 MANY Value |call| call.text(&call.joined(0));

@@ -27,6 +27,11 @@ pub fn trace(call: &mut Call) -> Outcome {
     if wanted { write(call, 1) } else { Ok(None) }
 }
 
+/// Soar has the channels 1 to 100.
+pub fn log(call: &mut Call) -> Outcome {
+    if (1..=100).contains(&call.whole(0)?) { write(call, 1) } else { Ok(None) }
+}
+
 pub fn string(call: &mut Call) -> Outcome {
     match call.meaning(0) {
         Meaning::Float(float) => call.text(&format!("{float:.17}")),

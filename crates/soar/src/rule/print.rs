@@ -11,10 +11,15 @@ use crate::syntax::reads_as_itself;
 /// A symbol as `print` shows it: text is quoted if it would be read as something else.
 pub fn show_symbol(value: Value, symbols: &Symbols) -> String {
     match symbols.meaning(value) {
-        Meaning::Text(text) if !reads_as_itself(text) => {
-            format!("|{}|", text.replace('\\', "\\\\").replace('|', "\\|"))
-        }
+        Meaning::Text(text) => show_text(text),
         _ => symbols.plain(value),
+    }
+}
+
+fn show_text(text: &str) -> String {
+    match reads_as_itself(text) {
+        true => text.into(),
+        false => format!("|{}|", text.replace('\\', "\\\\").replace('|', "\\|")),
     }
 }
 
@@ -46,7 +51,7 @@ struct Printer<'a> {
 
 impl Rule {
     pub fn show(&self, symbols: &Symbols) -> String {
-        let mut out = format!("sp {{{}\n", self.name);
+        let mut out = format!("sp {{{}\n", show_text(&self.name));
         if let Some(text) = &self.flags.documentation {
             let _ = writeln!(out, "    \"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""));
         }

@@ -16,7 +16,7 @@ pub fn expand(text: &str, most: usize) -> Result<impl Iterator<Item = String>, F
         return Err(Fault::new(name_start..name_end, message));
     };
     Ok((0..count).map(move |number| {
-        let mut rule = format!("{}*{number}", &text[..name_end]);
+        let mut rule = format!("{}*{}", &text[..name_end], number + 1);
         let mut rest = number;
         for part in &parts {
             rule += &part[rest % part.len()].replace("\\ ", " ");

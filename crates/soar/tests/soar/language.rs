@@ -98,12 +98,19 @@ fn support_and_removal() {
 
 #[test]
 fn duplicates_are_dropped_and_gp_expands() {
-    let agent = load(
+    let mut agent = load(
         "sp {one (state <s> ^a <x> ^b > <x>) --> (<s> ^c <x>)}
          sp {two (state <t> ^b <z>) (<t> ^a {<y> < <z>}) --> (<t> ^c <y>)}
          gp {many (state <s> ^[a b] [1 |x y| {> 2}]) --> (halt)}",
     );
     assert_eq!((agent.stats().rules, agent.duplicates_ignored()), (7, 1));
+    assert!(ask(&mut agent, "print many*1").contains("^a 1"));
+}
+
+#[test]
+fn a_rule_with_an_odd_name_prints_as_it_loads() {
+    let printed = ask(&mut load("sp {|a b| (state <s> ^a) --> (halt)}"), "print --full --all");
+    assert_eq!(ask(&mut load(&printed), "print --full --all"), printed);
 }
 
 #[test]
