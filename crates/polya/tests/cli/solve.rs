@@ -119,8 +119,9 @@ fn a_plan_is_kept_when_a_limit_stops_its_proof() {
     let space = "space far { state x: int = 0; state y: int = 0; state z: int = 0
       operator step(a: -1..1, b: -1..1, c: -1..1) { x += a; y += b; z += c }
       goal x == 900 and y == z; estimate 5 * (abs(900 - x) + abs(y - z)) }";
-    let report = Folder::with(&[("a.space", space)])
-        .json(&["solve", "a.space", "--method", "a-star", "--memory-limit", "20M"], "solved");
+    let line = "solve a.space --method a-star --memory-limit 20M --time-limit none";
+    let report =
+        Folder::with(&[("a.space", space)]).json(&Vec::from_iter(line.split(' ')), "solved");
     assert_eq!(
         (&report["cost"], &report["optimal"], &report["limit"]),
         (&json!(900), &json!(false), &json!("memory"))
@@ -177,11 +178,30 @@ fn the_limits_of_a_cluster_end_in_a_report() {
       operator step(a: -1..1, b: -1..1, c: -1..1) { x += a; y += b; z += c }
       goal x * x + y * y + z * z == 7 }";
     let folder = Folder::with(&[("a.space", space)]);
-    for (limit, cause) in [("-S -t 1", "time"), ("-v 250000", "memory")] {
+    for (limit, cause) in [("-S -t 1", "time"), ("-v 250000; ulimit -t 600", "memory")] {
         let script =
             format!("ulimit {limit}; exec \"$0\" solve \"$1\" --json --method breadth-first");
         let mut shell = std::process::Command::new("sh");
         shell.args(["-c", &script, env!("CARGO_BIN_EXE_polya")]).arg(folder.path("a.space"));
         assert_eq!(crate::report(&shell.output().unwrap(), "limit")["limit"], cause);
     }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_proof_that_runs_out_of_address_space_leaves_its_plan() {
+    // No heuristic can read this goal, and each state is large.
+    let space = "space far { state x[1..200]: int = 0
+      operator add(k: 1..200) { x[k] += 1 }
+      operator jump() { cost 1000; for k in 1..200 { x[k] = 1 } }
+      goal all(x[k] * x[k] == 1 for k in 1..200) }";
+    let folder = Folder::with(&[("a.space", space)]);
+    let script =
+        r#"ulimit -v 250000; exec "$0" solve "$1" --json --plan-file "$2" --time-limit none"#;
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", script, env!("CARGO_BIN_EXE_polya")]);
+    shell.args([folder.path("a.space"), folder.path("plan")]);
+    let report = crate::report(&shell.output().unwrap(), "solved");
+    assert_eq!((&report["limit"], &report["optimal"]), (&"memory".into(), &false.into()));
+    assert!(folder.read("plan").starts_with("(jump)"));
 }
