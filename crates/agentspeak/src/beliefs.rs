@@ -126,6 +126,13 @@ impl Beliefs {
         table.is_some_and(|&table| !self.tables[table as usize].beliefs.is_empty())
     }
 
+    /// Starts on all the beliefs of a predicate.
+    #[inline]
+    pub fn scan(&self, predicate: Predicate) -> Cursor {
+        let table = self.by_predicate.get(&predicate).copied().unwrap_or(u32::MAX);
+        Cursor { table, everywhere: false, through: None, after: i64::MIN }
+    }
+
     /// Starts on the beliefs that may match `pattern`, read at `offset` in `store`.
     #[inline]
     pub fn cursor(&mut self, pattern: &Term, offset: u32, store: &Store) -> Cursor {
@@ -134,11 +141,10 @@ impl Beliefs {
 
     #[inline]
     fn cursor_in(&mut self, pattern: &Term, offset: u32, store: Option<&Store>) -> Cursor {
-        let mut cursor = Cursor { table: 0, everywhere: false, through: None, after: i64::MIN };
         let Some(predicate) = pattern.predicate() else {
-            return Cursor { everywhere: true, ..cursor };
+            return Cursor { table: 0, everywhere: true, through: None, after: i64::MIN };
         };
-        cursor.table = self.by_predicate.get(&predicate).copied().unwrap_or(u32::MAX);
+        let mut cursor = self.scan(predicate);
         if let Some(table) = self.tables.get_mut(cursor.table as usize)
             && table.beliefs.len() > SHORT
         {
@@ -205,7 +211,9 @@ impl Beliefs {
             self.replace(cursor, Belief::new(merged));
             return Some(new);
         }
-        self.evict(&literal);
+        if !self.keys.is_empty() {
+            self.evict(&literal);
+        }
         let predicate = literal.predicate()?;
         let table = *self.by_predicate.entry(predicate).or_insert_with(|| {
             self.selects_options |= predicate.functor == Symbol::SELECT_OPTION;
@@ -220,8 +228,8 @@ impl Beliefs {
     /// Removes the belief that has the same keys as `literal`, if its predicate has keys.
     fn evict(&mut self, literal: &Term) {
         let keys = self.keys.iter().find(|keys| keys.predicate() == literal.predicate());
-        let Some(keys) = keys.cloned() else { return };
-        let mut cursor = Cursor { through: None, ..self.cursor_in(literal, 0, None) };
+        let (Some(keys), Some(predicate)) = (keys.cloned(), literal.predicate()) else { return };
+        let mut cursor = self.scan(predicate);
         while let Some(old) = self.next(&mut cursor) {
             let mut columns = keys.args().iter().zip(old.literal.args().iter().zip(literal.args()));
             if columns.all(|(key, (old, new))| key.is_variable() || old == new) {

@@ -24,6 +24,8 @@ pub struct Instruction {
 
 pub enum Operation {
     Deed(Deed),
+    /// The commonest case of `!goal`: a literal whose annotations are known, and set no deadline.
+    Call,
     /// `next` is where to go if the condition is false.
     If {
         then: u32,
@@ -96,7 +98,16 @@ impl Code {
                 let is_event = !matches!(deed, Deed::Do | Deed::Test) && term.is_literal();
                 let is_settled = !term.annotations().is_open();
                 let term = if is_event && is_settled { term.sourced() } else { term.clone() };
-                self.push(Operation::Deed(deed), term, next, step)
+                let is_call = deed == Deed::Achieve
+                    && is_event
+                    && is_settled
+                    && term.annotation(Symbol::DEADLINE).is_none();
+                self.push(
+                    if is_call { Operation::Call } else { Operation::Deed(deed) },
+                    term,
+                    next,
+                    step,
+                )
             }
         }
     }

@@ -209,6 +209,19 @@ impl Intention {
         Some(frame)
     }
 
+    /// Sets the top frame, which opens no scope, at the start of another plan.
+    #[inline]
+    pub fn restart(&mut self, plan: Rc<Plan>) -> Option<&mut Frame> {
+        let frame = self.frames.last_mut()?;
+        if !Rc::ptr_eq(&frame.plan, &plan) {
+            self.atomic = self.atomic + u32::from(plan.atomic) - u32::from(frame.plan.atomic);
+            (frame.code, frame.plan) = (plan.code.clone(), plan);
+        }
+        self.scoped += u32::from(frame.plan.opens_scope());
+        frame.at = frame.code.entry;
+        Some(frame)
+    }
+
     pub fn truncate(&mut self, depth: usize) {
         while self.frames.len() > depth {
             self.pop();

@@ -73,11 +73,47 @@ impl Reasoner<'_, '_> {
             return self.relate(relation, formula.args(), offset);
         }
         let mark = self.store.mark();
-        let found = self.solutions(formula, offset, &mut |_| false);
+        let found = self.holds_at_once(formula, offset).unwrap_or_else(|| {
+            self.store.undo(mark);
+            self.solutions(formula, offset, &mut |_| false)
+        });
         if !found {
             self.store.undo(mark);
         }
         found
+    }
+
+    /// Most conditions are a few facts and comparisons that hold at the first try, or fail before
+    /// there is any choice. This decides those, and has no effects but bindings.
+    fn holds_at_once(&mut self, mut formula: &Term, offset: u32) -> Option<bool> {
+        let mut had_choice = false;
+        loop {
+            let (first, rest) = match (formula.kind(), formula.args()) {
+                (Some(Kind::And), [first, rest]) => (first, Some(rest)),
+                _ => (formula, None),
+            };
+            let holds = match first.kind()? {
+                Kind::Relation(relation) if !first.is_impure() => {
+                    self.relate(relation, first.args(), offset)
+                }
+                Kind::Literal if !first.is_evaluable() && !first.is(Symbol::TRUE) => {
+                    let mut cursor = self.agent.beliefs.cursor(first, offset, self.store);
+                    let Some(belief) = self.agent.beliefs.next(&mut cursor) else {
+                        return (!had_choice).then_some(false);
+                    };
+                    had_choice = true;
+                    belief.body.is_none()
+                        && belief.variables == 0
+                        && self.store.join_literal((first, offset), (&belief.literal, 0))
+                }
+                _ => return None,
+            };
+            match rest {
+                _ if !holds => return (!had_choice).then_some(false),
+                Some(rest) => formula = rest,
+                None => return Some(true),
+            }
+        }
     }
 
     /// Keeps no bindings.
@@ -182,7 +218,7 @@ impl Reasoner<'_, '_> {
         match formula.kind() {
             Some(Kind::Literal) if formula.is(Symbol::TRUE) => Next::Proceed(rest),
             Some(Kind::Literal) if !formula.is_evaluable() => {
-                let cursor = self.agent.beliefs.cursor(formula, offset, &self.store);
+                let cursor = self.agent.beliefs.cursor(formula, offset, self.store);
                 self.recall(query, goal, cursor)
             }
             Some(Kind::And) => {
@@ -215,7 +251,7 @@ impl Reasoner<'_, '_> {
                 let is_indirect = formula.is_variable();
                 let goal = Goal { formula: self.value(formula, offset), offset: 0, rest };
                 if goal.formula.is_pattern() && !goal.formula.is(Symbol::TRUE) {
-                    let cursor = self.agent.beliefs.cursor(&goal.formula, 0, &self.store);
+                    let cursor = self.agent.beliefs.cursor(&goal.formula, 0, self.store);
                     self.recall(query, goal, cursor)
                 } else if is_indirect {
                     Next::Prove(goal)

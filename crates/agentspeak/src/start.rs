@@ -40,7 +40,7 @@ pub fn run(path: &str, host: &mut dyn Host, settings: &Settings, budget: &Budget
     }
     for id in 0..world.agents.len() {
         if let Some(mut agent) = world.agents[id].take() {
-            Reasoner::new(&mut agent, &mut world).finish_line();
+            Reasoner::new(&mut agent, &mut world, &mut Default::default()).finish_line();
             world.agents[id] = Some(agent);
         }
     }

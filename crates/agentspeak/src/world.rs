@@ -115,6 +115,7 @@ impl<'h> World<'h> {
     /// A round takes a microsecond. When all agents are idle, the clock jumps to the next timer.
     pub fn run(&mut self) {
         let (last, mut census) = (self.settings.cycles.unwrap_or(u64::MAX), 0);
+        let mut store = Store::default();
         while self.ending.is_none() {
             if !self.timers.is_empty() {
                 self.ring_timers();
@@ -128,7 +129,7 @@ impl<'h> World<'h> {
                 if self.spend_with(0)
                     && let Some(id) = self.awake.pop_front()
                 {
-                    self.turn(id);
+                    self.turn(id, &mut store);
                 }
             }
             self.now = self.now.saturating_add(1);
@@ -141,10 +142,10 @@ impl<'h> World<'h> {
         }
     }
 
-    fn turn(&mut self, id: AgentId) {
+    fn turn(&mut self, id: AgentId, store: &mut Store) {
         let Some(mut agent) = self.agents[id.index()].take() else { return };
         self.cycles += 1;
-        Reasoner::new(&mut agent, self).cycle();
+        Reasoner::new(&mut agent, self, store).cycle();
         agent.awake = agent.has_work() || agent.epoch != self.epoch;
         if agent.awake {
             self.awake.push_back(id);
@@ -278,7 +279,11 @@ impl<'h> World<'h> {
         agent.new_focus = member.new_focus;
         agent.verbosity = member.verbosity.unwrap_or(1);
         let program = &template.program;
-        Reasoner::new(&mut agent, self).begin(program, &member.beliefs, &member.goals);
+        Reasoner::new(&mut agent, self, &mut Store::default()).begin(
+            program,
+            &member.beliefs,
+            &member.goals,
+        );
         self.held += agent.bytes();
         self.agents.push(Some(agent));
         self.names.insert(unique, id);

@@ -58,7 +58,7 @@ fn assert(r: &mut Reasoner, belief: &Term, last: bool) -> Outcome {
 
 /// The rules, or else the facts, that may match `pattern`.
 fn candidates(r: &mut Reasoner, pattern: &Term, rules: bool) -> Vec<Term> {
-    let mut cursor = r.agent.beliefs.cursor(pattern, 0, &r.store);
+    let mut cursor = r.agent.beliefs.cursor(pattern, 0, r.store);
     let all = std::iter::from_fn(|| r.agent.beliefs.next(&mut cursor));
     all.filter(|belief| belief.body.is_some() == rules).map(|belief| belief.term()).collect()
 }

@@ -49,7 +49,7 @@ pub(super) const ACTIONS: &[Action] = &[
         create(r, &args[0], empty)
     }),
     action(".queue.add", 2, 2, |_, args| enqueue(&args[0], vec![args[1].clone()])),
-    action(".queue.add_all", 2, 2, |r, args| enqueue(&args[0], members(&mut r.store, &args[1])?)),
+    action(".queue.add_all", 2, 2, |r, args| enqueue(&args[0], members(r.store, &args[1])?)),
     action(".queue.head", 2, 2, |r, args| {
         let first = edit(&args[0], "queue", |queue| Some(queue.members().next().cloned()))?;
         first.map_or(NO, |first| r.equate_foreign(&args[1], &first))
@@ -111,12 +111,12 @@ fn map<T>(
 }
 
 fn unite(r: &mut Reasoner, args: &[Term]) -> Outcome {
-    let more = members(&mut r.store, &args[1])?;
+    let more = members(r.store, &args[1])?;
     set(r, &args[0], |set| set.extend(more))
 }
 
 fn sift(r: &mut Reasoner, args: &[Term], keep_shared: bool) -> Outcome {
-    let other = BTreeSet::from_iter(members(&mut r.store, &args[1])?);
+    let other = BTreeSet::from_iter(members(r.store, &args[1])?);
     set(r, &args[0], |set| set.retain(|member| other.contains(member) == keep_shared))
 }
 
@@ -147,6 +147,6 @@ fn copy(r: &mut Reasoner, args: &[Term]) -> Outcome {
 }
 
 fn to_list(r: &mut Reasoner, args: &[Term]) -> Outcome {
-    let list = Term::list(members(&mut r.store, &args[0])?);
+    let list = Term::list(members(r.store, &args[0])?);
     r.equate(&args[1], &list)
 }

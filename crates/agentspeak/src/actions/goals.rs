@@ -151,7 +151,7 @@ fn stack(r: &Reasoner, id: IntentionId) -> Term {
         let trigger =
             Term::of(Kind::Trigger(frame.trigger.change), [frame.trigger.literal.clone()]);
         let body = frame.instruction().map_or_else(Term::empty_body, |step| step.written.clone());
-        let bindings = bindings(&frame.plan, if is_lent { &r.store } else { &frame.store });
+        let bindings = bindings(&frame.plan, if is_lent { r.store } else { &frame.store });
         let parts = [label, trigger.braced(true), body.braced(true), bindings];
         Term::structure("im", parts.map(|part| apart.import(&part)))
     };

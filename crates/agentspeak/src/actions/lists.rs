@@ -24,12 +24,12 @@ pub(super) const ACTIONS: &[Action] = &[
     proving(".min", 2, 3, |r, args| extreme(r, args, |a, b| b < a)),
     proving(".max", 2, 3, |r, args| extreme(r, args, |a, b| b > a)),
     action(".sort", 2, 2, |r, args| {
-        let mut items = members(&mut r.store, &args[0])?;
+        let mut items = members(r.store, &args[0])?;
         items.sort();
         r.equate(&Term::list(items), &args[1])
     }),
     action(".shuffle", 2, 2, |r, args| {
-        let mut items = members(&mut r.store, &args[0])?;
+        let mut items = members(r.store, &args[0])?;
         for last in (1..items.len()).rev() {
             items.swap(last, r.agent.random.below(last + 1));
         }
@@ -79,11 +79,8 @@ fn member(r: &mut Reasoner, args: &[Term]) -> Outcome {
     {
         return is(found);
     }
-    let list = if args[1].is_list() {
-        args[1].clone()
-    } else {
-        Term::list(members(&mut r.store, &args[1])?)
-    };
+    let list =
+        if args[1].is_list() { args[1].clone() } else { Term::list(members(r.store, &args[1])?) };
     Ok(Answer::Each(args[0].clone(), Box::new(Values::List(list))))
 }
 
@@ -134,7 +131,7 @@ fn extreme(r: &mut Reasoner, args: &[Term], is_better: fn(&Term, &Term) -> bool)
         [template, query, _] => r.collect(template, query),
         _ => {
             let list = r.value(&args[0], 0);
-            members(&mut r.store, &list)?
+            members(r.store, &list)?
         }
     };
     match all.into_iter().reduce(|best, next| if is_better(&best, &next) { next } else { best }) {
@@ -146,8 +143,8 @@ fn extreme(r: &mut Reasoner, args: &[Term], is_better: fn(&Term, &Term) -> bool)
 type Set = BTreeSet<Term>;
 
 fn combine(r: &mut Reasoner, args: &[Term], operation: fn(&Set, &Set) -> Set) -> Outcome {
-    let left = Set::from_iter(members(&mut r.store, &args[0])?);
-    let right = Set::from_iter(members(&mut r.store, &args[1])?);
+    let left = Set::from_iter(members(r.store, &args[0])?);
+    let right = Set::from_iter(members(r.store, &args[1])?);
     r.equate(&args[2], &Term::list(operation(&left, &right)))
 }
 
@@ -188,7 +185,7 @@ fn delete(r: &mut Reasoner, args: &[Term]) -> Outcome {
             super::text::replace(&text.text, &unwanted.text, "")?
         }
         (unwanted, _) => {
-            let mut all = members(&mut r.store, whole)?;
+            let mut all = members(r.store, whole)?;
             all.retain(|one| !r.store.could_unify(unwanted, one));
             Term::list(all)
         }

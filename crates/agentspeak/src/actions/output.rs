@@ -44,7 +44,7 @@ pub(super) const ACTIONS: &[Action] = &[
     }),
     action(".print_unifier", 0, 0, |r, _| {
         let top = r.lender.and_then(|id| r.agent.intentions[id].frames().last());
-        let bindings = top.map(|top| super::bindings(&top.plan, &r.store)).unwrap_or_default();
+        let bindings = top.map(|top| super::bindings(&top.plan, r.store)).unwrap_or_default();
         let lines = bindings.items().map(|pair| format!("{}={}", pair.args()[0], pair.args()[1]));
         print(r, lines.chain(["done".to_owned()]))
     }),

@@ -80,10 +80,9 @@ fn concat(r: &mut Reasoner, args: &[Term]) -> Outcome {
     {
         let mut items = Vec::new();
         for list in lists {
-            items.extend(members(&mut r.store, list)?);
+            items.extend(members(r.store, list)?);
         }
-        let last =
-            if last.is_list() { last.clone() } else { Term::list(members(&mut r.store, last)?) };
+        let last = if last.is_list() { last.clone() } else { Term::list(members(r.store, last)?) };
         if items.len() > 4096 && !r.world.afford(0) {
             return NO;
         }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::{Failure, Reasoner};
 use crate::intention::{Event, Frame, Intention, IntentionId, Scope, Trigger};
-use crate::library::{Library, Plan};
+use crate::library::Plan;
 use crate::term::{Change, Head, Kind, Predicate, Symbol, Term, Variable};
 
 /// An applicable plan, whose bindings are in the reasoner's store.
@@ -27,13 +27,11 @@ impl Reasoner<'_, '_> {
     #[inline]
     pub(super) fn deliberate(&mut self) {
         while let Some(event) = self.agent.next_event() {
-            let Event { trigger: Trigger { change, ref literal, .. }, intention, .. } = event;
+            let (change, intention) = (event.trigger.change, event.intention);
             if self.agent.has_scopes && intention.is_none() && change.is_belief() {
                 self.offer_to_scopes(&event.trigger);
             }
-            let scope = intention.and_then(|id| self.scope_for(id, &event));
-            let relevant = scope.is_some() || self.agent.library.handles(change, literal);
-            let applicable = if relevant { self.choose(&event, scope) } else { None };
+            let applicable = self.choose(&event);
             let matters = applicable.is_some() || !change.is_belief() && !change.is_state();
             match (applicable, intention) {
                 (Some(applicable), _) => self.adopt(applicable, event),
@@ -51,8 +49,7 @@ impl Reasoner<'_, '_> {
         }
     }
 
-    #[inline]
-    pub(super) fn scope_for(&self, id: IntentionId, event: &Event) -> Option<Rc<Scope>> {
+    fn scope_for(&self, id: IntentionId, event: &Event) -> Option<Rc<Scope>> {
         let frames = self.agent.intentions[id].frames();
         if event.trigger.change.is_failure() {
             return self.handler_scope(id, event.unwind);
@@ -75,43 +72,42 @@ impl Reasoner<'_, '_> {
     }
 
     #[inline]
-    fn choose(&mut self, event: &Event, mut scope: Option<Rc<Scope>>) -> Option<Applicable> {
-        let trigger = &event.trigger;
-        self.store = self.world.spare_stores.pop().unwrap_or_default();
+    fn choose(&mut self, event: &Event) -> Option<Applicable> {
+        let (trigger, library) = (&event.trigger, self.agent.library.clone());
+        let plans = library.candidates(trigger.change, &trigger.literal);
+        if plans.is_empty() && !self.agent.has_scopes {
+            return None;
+        }
         self.current = event.intention;
         self.goal = (trigger.change == Change::Achieve).then(|| trigger.literal.clone());
-        let mut found = None;
-        while let Some(inner) = scope.filter(|_| found.is_none()) {
-            let plans = inner.plan.plans.as_ref();
-            found = plans.and_then(|plans| self.first_applicable(plans, trigger, Some(&inner)));
-            scope = inner.outer.clone();
-        }
-        if found.is_none() {
-            found = self.first_applicable(&self.agent.library.clone(), trigger, None);
-        }
+        let inner = if self.agent.has_scopes { self.choose_in_scopes(event) } else { None };
+        let found = inner.or_else(|| self.first_applicable(plans, trigger, None));
         (self.current, self.goal) = (None, None);
-        if found.is_none() {
-            let store = mem::take(&mut self.store);
-            self.recycle(store);
-        }
         found
+    }
+
+    #[cold]
+    fn choose_in_scopes(&mut self, event: &Event) -> Option<Applicable> {
+        let Trigger { change, ref literal, .. } = event.trigger;
+        let innermost = self.scope_for(event.intention?, event);
+        std::iter::successors(innermost, |scope| scope.outer.clone()).find_map(|scope| {
+            let plans = scope.plan.plans.as_ref()?.candidates(change, literal);
+            self.first_applicable(plans, &event.trigger, Some(&scope))
+        })
     }
 
     #[inline]
     fn first_applicable(
         &mut self,
-        library: &Library,
+        plans: &[Rc<Plan>],
         trigger: &Trigger,
         scope: Option<&Rc<Scope>>,
     ) -> Option<Applicable> {
-        for plan in library.candidates(trigger.change, &trigger.literal) {
-            if plan.change != trigger.change {
-                continue;
-            }
+        for plan in plans.iter().filter(|plan| plan.change == trigger.change) {
             self.store.clear();
             match scope {
                 Some(scope) => self.store.clone_from(&scope.bindings),
-                None => drop(self.store.extend(plan.variables)),
+                None => _ = self.store.extend(plan.variables),
             }
             let offset = self.store.extend(trigger.variables);
             if self.store.join_literal((&plan.trigger, 0), (&trigger.literal, offset))
@@ -133,7 +129,7 @@ impl Reasoner<'_, '_> {
         let mark = self.store.mark();
         let event = Term::of(Kind::Trigger(trigger.change), [trigger.literal.clone()]);
         let intention = Term::Number(self.current.map_or(-1.0, |id| id.number.into()));
-        let bindings = crate::actions::bindings(plan, &self.store);
+        let bindings = crate::actions::bindings(plan, self.store);
         let args = [event, intention, self.store.resolve(&plan.term, 0), bindings];
         let args = args.map(|arg| self.store.import(&arg));
         let selected = self.holds(&Term::new(Head::literal(Symbol::SELECT_OPTION), args), 0);
@@ -145,42 +141,72 @@ impl Reasoner<'_, '_> {
     pub(super) fn adopt(&mut self, applicable: Applicable, event: Event) {
         let Applicable { plan, mut scope, offset } = applicable;
         let Event { mut trigger, intention, unwind } = event;
-        let mut store = mem::take(&mut self.store);
         let id = intention.unwrap_or_else(|| self.agent.intentions.start());
         if trigger.change == Change::Achieve {
             self.announce(&trigger, "executing", None);
         }
-        let mut outputs = store.resolve(&trigger.outputs, offset);
-        if trigger.change.is_goal() && self.is_tail_call(&self.agent.intentions[id], &trigger) {
-            outputs = self.replace_caller(id, &mut store, offset).unwrap_or(outputs);
-        }
+        let is_tail_call =
+            trigger.change.is_goal() && self.is_tail_call(&self.agent.intentions[id], &trigger);
+        let inherited = if is_tail_call { self.inherit_outputs(id, offset) } else { None };
+        let replaces = inherited.is_some();
+        let outputs = inherited.unwrap_or_else(|| self.store.resolve(&trigger.outputs, offset));
         if trigger.variables > 0 || !outputs.is_nil() {
-            let (literal, outputs) =
-                (store.resolve(&trigger.literal, offset), store.resolve(&outputs, 0));
-            trigger = Trigger::with_outputs(trigger.change, &literal, &outputs);
+            let literal = self.store.resolve(&trigger.literal, offset);
+            trigger =
+                Trigger::with_outputs(trigger.change, &literal, &self.store.resolve(&outputs, 0));
         }
         if plan.opens_scope() {
-            scope =
-                Some(Rc::new(Scope { plan: plan.clone(), bindings: store.clone(), outer: scope }));
+            scope = Some(Rc::new(Scope {
+                plan: plan.clone(),
+                bindings: self.store.clone(),
+                outer: scope,
+            }));
             self.agent.has_scopes = true;
         }
+        if self.world.settings.trace || self.agent.library.watches_goals {
+            self.report_adoption(id, &plan, &trigger, replaces);
+        }
+        let intention = &mut self.agent.intentions[id];
+        if replaces && let Some(frame) = intention.restart(plan.clone()) {
+            mem::swap(&mut frame.store, self.store);
+            (frame.trigger, frame.outputs, frame.scope) = (trigger, outputs, scope);
+        } else {
+            let store = mem::replace(self.store, self.world.spare_stores.pop().unwrap_or_default());
+            let (code, awaiting, blocks) = (plan.code.clone(), Term::Nil, Vec::new());
+            let at = code.entry;
+            intention.push(Frame {
+                plan,
+                code,
+                at,
+                store,
+                trigger,
+                outputs,
+                awaiting,
+                unwind,
+                scope,
+                blocks,
+            });
+        }
+        self.agent.make_ready(id);
+    }
 
+    #[cold]
+    fn report_adoption(&mut self, id: IntentionId, plan: &Plan, trigger: &Trigger, replaces: bool) {
+        if let Some(caller) = self.agent.intentions[id].top().filter(|_| replaces) {
+            let caller = caller.trigger.clone();
+            self.conclude(&caller, "achieved");
+            self.trace("drop", |_| (caller.brief(), "its last step takes its place".into()));
+        }
         self.trace("adopt", |reasoner| {
             let mut reason = match reasoner.world.texts.file_and_line(plan.place()) {
                 Some((file, line)) => format!("by the plan at {file}:{line}"),
                 None => format!("by the plan {}", plan.label().with_annotations(Term::Nil)),
             };
             if let Some(context) = &plan.context {
-                reason += &format!(", as {} holds", store.resolve(context, 0).brief());
+                reason += &format!(", as {} holds", reasoner.store.resolve(context, 0).brief());
             }
             (trigger.brief(), format!("{reason}, in intention {}", id.number))
         });
-        let (code, awaiting, blocks) = (plan.code.clone(), Term::Nil, Vec::new());
-        let at = code.entry;
-        let frame =
-            Frame { plan, code, at, store, trigger, outputs, awaiting, unwind, scope, blocks };
-        self.agent.intentions[id].push(frame);
-        self.agent.make_ready(id);
     }
 
     /// A goal's last step that calls the same goal takes its frame, as in Jason. Deep in a stack, so
@@ -203,40 +229,24 @@ impl Reasoner<'_, '_> {
                 || under.len() > DEEP && is_in_loop())
     }
 
-    /// Pops the top frame, and gives its outputs as terms of the callee's `store`. If they hold a
-    /// structure that is still being built the frame stays, as each call would copy it anew.
+    /// The top frame's outputs, as terms of the callee's store. `None` if they hold a structure that
+    /// is still being built: then the frame stays, as each call would copy that anew.
     #[inline]
-    fn replace_caller(
-        &mut self,
-        id: IntentionId,
-        store: &mut crate::store::Store,
-        offset: u32,
-    ) -> Option<Term> {
+    fn inherit_outputs(&mut self, id: IntentionId, offset: u32) -> Option<Term> {
         let caller = self.agent.intentions[id].top()?;
-        let mut outputs = caller.store.resolve(&caller.outputs, 0);
-        if outputs.is_open() {
-            if outputs
-                .items()
-                .any(|output| output.is_open() && !matches!(output, Term::Variable(_)))
-            {
-                return None;
-            }
-            outputs = outputs.map_variables(&mut |variable| {
-                let is_it =
-                    |one: &Term| matches!(one, Term::Variable(v) if v.slot == variable.slot);
-                match caller.awaiting.items().position(is_it) {
-                    Some(index) => {
-                        Term::Variable(Variable { slot: offset + index as u32, ..variable })
-                    }
-                    None => store.fresh(),
-                }
-            });
+        let outputs = caller.store.resolve(&caller.outputs, 0);
+        if !outputs.is_open() {
+            return Some(outputs);
+        } else if outputs.items().any(|one| one.is_open() && !matches!(one, Term::Variable(_))) {
+            return None;
         }
-        let caller = self.agent.intentions[id].pop()?;
-        self.conclude(&caller.trigger, "achieved");
-        self.trace("drop", |_| (caller.trigger.brief(), "its last step takes its place".into()));
-        self.recycle(caller.store);
-        Some(outputs)
+        Some(outputs.map_variables(&mut |variable| {
+            let is_it = |one: &Term| matches!(one, Term::Variable(v) if v.slot == variable.slot);
+            match caller.awaiting.items().position(is_it) {
+                Some(index) => Term::Variable(Variable { slot: offset + index as u32, ..variable }),
+                None => self.store.fresh(),
+            }
+        }))
     }
 
     #[cold]
@@ -278,6 +288,7 @@ impl Reasoner<'_, '_> {
             }
             for (depth, scope) in scopes(intention).into_iter().rev() {
                 let Some(plans) = &scope.plan.plans else { continue };
+                let plans = plans.candidates(trigger.change, &trigger.literal);
                 let Some(applicable) = self.first_applicable(plans, trigger, Some(&scope)) else {
                     continue;
                 };

@@ -34,13 +34,13 @@ impl Reasoner<'_, '_> {
         };
         let (code, at) = (frame.code.clone(), frame.at);
         let step = &code.instructions[at as usize];
-        mem::swap(&mut self.store, &mut frame.store);
+        mem::swap(self.store, &mut frame.store);
         (self.current, self.lender) = (Some(id), Some(id));
         let then = self.perform(id, step, at);
         self.lender = None;
         // Controls wait, so the step has left the stack as it was.
         let Some(frame) = self.agent.intentions[id].top() else { return };
-        mem::swap(&mut self.store, &mut frame.store);
+        mem::swap(self.store, &mut frame.store);
         match then {
             Ok(Then::Posted) => {}
             Ok(Then::Go(next)) => {
@@ -78,6 +78,10 @@ impl Reasoner<'_, '_> {
     #[inline]
     fn perform(&mut self, id: IntentionId, step: &Instruction, at: u32) -> Result<Then, Failed> {
         match step.operation {
+            Operation::Call => {
+                let goal = self.value(&step.term, 0);
+                Ok(self.post_goal(id, Change::Achieve, goal))
+            }
             Operation::Deed(deed) => self.deed(id, deed, &step.term, step.next),
             Operation::If { then } => {
                 Ok(Then::Go(if self.holds(&step.term, 0) { then } else { step.next }))

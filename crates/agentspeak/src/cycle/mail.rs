@@ -124,6 +124,7 @@ impl Reasoner<'_, '_> {
         if !is_mail(goal) {
             return false;
         }
+        self.store.clear();
         let goal = self.store.import(goal);
         let [from @ Term::Atom(sender), Term::Atom(force), content, ticket] = goal.args() else {
             return false;

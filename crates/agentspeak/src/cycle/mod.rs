@@ -28,7 +28,7 @@ pub struct Reasoner<'a, 'h> {
     pub agent: &'a mut Agent,
     pub world: &'a mut World<'h>,
     /// The variables in use: those of the running frame, or of the plan being tried.
-    pub store: Store,
+    pub store: &'a mut Store,
     /// The intention whose top frame has lent its variables to `store`.
     pub lender: Option<IntentionId>,
     /// The intention that is running, or whose event is being handled.
@@ -47,8 +47,8 @@ const PRINTING: u64 = 50;
 
 impl<'a, 'h> Reasoner<'a, 'h> {
     #[inline]
-    pub fn new(agent: &'a mut Agent, world: &'a mut World<'h>) -> Self {
-        let (store, controls) = (Store::default(), Vec::new());
+    pub fn new(agent: &'a mut Agent, world: &'a mut World<'h>, store: &'a mut Store) -> Self {
+        let controls = Vec::new();
         Self { agent, world, store, lender: None, current: None, goal: None, controls, nesting: 0 }
     }
 

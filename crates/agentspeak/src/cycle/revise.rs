@@ -26,13 +26,9 @@ impl Reasoner<'_, '_> {
             return Ok(self.forget(&belief));
         }
         if deed == Deed::Replace
-            && let Some(head) = belief.head().filter(|head| head.kind == Kind::Literal)
+            && let Some(gone) = self.forget_any(&belief)
         {
-            let mark = self.store.mark();
-            let blanks = belief.args().iter().map(|_| self.store.fresh()).collect();
-            let old = self.forget(&Term::compound(head, blanks, belief.annotations().clone()));
-            self.store.undo(mark);
-            old.into_iter().for_each(|trigger| self.raise(trigger));
+            self.raise(gone);
         }
         Ok(self.believe(belief, deed == Deed::AddLast))
     }
@@ -51,7 +47,7 @@ impl Reasoner<'_, '_> {
 
     /// Takes the annotations of `pattern` from the first fact that it matches, and keeps the bindings.
     pub fn forget(&mut self, pattern: &Term) -> Option<Trigger> {
-        let mut cursor = self.agent.beliefs.cursor(pattern, 0, &self.store);
+        let mut cursor = self.agent.beliefs.cursor(pattern, 0, self.store);
         let mark = self.store.mark();
         loop {
             let belief = self.agent.beliefs.next(&mut cursor)?;
@@ -69,10 +65,27 @@ impl Reasoner<'_, '_> {
         Some(Trigger::new(Change::Deleted, gone))
     }
 
+    /// Like `forget`, whatever the arguments.
+    fn forget_any(&mut self, literal: &Term) -> Option<Trigger> {
+        let (mut cursor, wanted) =
+            (self.agent.beliefs.scan(literal.predicate()?), literal.annotations());
+        let first = self.agent.beliefs.next(&mut cursor)?;
+        if first.body.is_none() && first.literal.annotations() == wanted {
+            let gone = self.agent.beliefs.remove(cursor)?.literal;
+            self.trace("forget", |_| (gone.brief(), String::new()));
+            return Some(Trigger::new(Change::Deleted, gone));
+        }
+        let (head, mark) = (literal.head()?, self.store.mark());
+        let blanks = literal.args().iter().map(|_| self.store.fresh()).collect();
+        let gone = self.forget(&Term::compound(head, blanks, wanted.clone()));
+        self.store.undo(mark);
+        gone
+    }
+
     fn forget_rule(&mut self, rule: &Term) {
         let bare = |belief: &Belief| (belief.literal.without_sources(), belief.body.clone());
         let unwanted = bare(&Belief::new(rule.clone()));
-        let mut cursor = self.agent.beliefs.cursor(&rule.args()[0], 0, &self.store);
+        let mut cursor = self.agent.beliefs.cursor(&rule.args()[0], 0, self.store);
         while let Some(belief) = self.agent.beliefs.next(&mut cursor) {
             if bare(belief) == unwanted {
                 self.agent.beliefs.remove(cursor);
@@ -82,7 +95,7 @@ impl Reasoner<'_, '_> {
 
     /// Removes every fact that `pattern` matches, whatever its sources.
     pub fn abolish(&mut self, pattern: &Term) {
-        let mut cursor = self.agent.beliefs.cursor(pattern, 0, &self.store);
+        let mut cursor = self.agent.beliefs.cursor(pattern, 0, self.store);
         let mark = self.store.mark();
         while let Some(belief) = self.agent.beliefs.next(&mut cursor) {
             let offset = self.store.extend(belief.variables);

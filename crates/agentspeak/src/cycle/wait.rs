@@ -118,7 +118,7 @@ impl Reasoner<'_, '_> {
 
     fn swap_store(&mut self, id: IntentionId) {
         if let Some(frame) = self.agent.intentions[id].top() {
-            mem::swap(&mut self.store, &mut frame.store);
+            mem::swap(self.store, &mut frame.store);
         }
     }
 

@@ -5,12 +5,19 @@ use smallvec::SmallVec;
 use super::{Args, Change, Deed, Head, Kind, Symbol, Term};
 
 /// What beliefs and plans are filed under.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Predicate {
     pub functor: Symbol,
     pub namespace: Symbol,
     /// Twice the arity, plus one if negated.
     shape: u32,
+}
+
+impl std::hash::Hash for Predicate {
+    #[inline]
+    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+        hasher.write_u32(self.functor.number() ^ self.namespace.number() << 16 ^ self.shape << 26);
+    }
 }
 
 impl Predicate {

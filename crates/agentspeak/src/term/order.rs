@@ -55,6 +55,7 @@ impl Ord for Term {
             (Term::Atom(_) | Term::Compound(_), Term::Atom(_) | Term::Compound(_)) => {
                 deep(|| self.compare_compounds(other))
             }
+            (Term::Pair(a), Term::Pair(b)) if Rc::ptr_eq(a, b) => Ordering::Equal,
             (Term::Pair(_), Term::Pair(_)) => deep(|| {
                 let (mut left, mut right) = (self, other);
                 while let (Term::Pair(a), Term::Pair(b)) = (left, right) {
