@@ -23,6 +23,7 @@
 
 pub mod act;
 mod agent;
+pub mod agentspeak;
 pub mod assess;
 mod check;
 mod display;

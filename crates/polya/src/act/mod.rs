@@ -32,7 +32,7 @@ mod real;
 mod report;
 mod run;
 mod simulate;
-mod wire;
+pub(crate) mod wire;
 
 use std::io::Write;
 

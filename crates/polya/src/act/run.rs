@@ -43,6 +43,8 @@ pub struct Run {
     pub unconfirmed: Option<Outcome>,
     /// Keep no trace, and do not count the situations of reconsideration.
     pub quiet: bool,
+    /// Trace an AgentSpeak program, which by default shows only what its agents print.
+    pub trace: bool,
 }
 
 impl Default for Run {
@@ -64,6 +66,7 @@ impl Default for Run {
             journal: None,
             unconfirmed: None,
             quiet: false,
+            trace: false,
         }
     }
 }

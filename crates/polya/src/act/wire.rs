@@ -14,7 +14,7 @@ fn unit_size(model: &Model, measure: &Measure) -> Number {
     model.display_unit(dimension).map_or(Number::ONE, |unit| unit.size)
 }
 
-fn write(model: &Model, value: &Value, measure: &Measure) -> Json {
+pub fn write(model: &Model, value: &Value, measure: &Measure) -> Json {
     match value {
         Value::None => Json::Null,
         Value::Bool(truth) => Json::Bool(*truth),
@@ -42,7 +42,7 @@ fn read_number(json: &Json) -> Option<Number> {
     Number::parse(above)?.checked_div(Number::parse(below)?)
 }
 
-fn read(model: &Model, domain: &Domain, json: &Json) -> Option<Value> {
+pub fn read(model: &Model, domain: &Domain, json: &Json) -> Option<Value> {
     let items = |inner| -> Option<Vec<Value>> {
         json.as_array()?.iter().map(|item| read(model, inner, item)).collect()
     };

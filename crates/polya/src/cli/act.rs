@@ -19,7 +19,7 @@ use crate::progress::ProgressLine;
 
 #[derive(Args)]
 pub struct Act {
-    /// A space, a world or a PDDL domain; `-` for standard input
+    /// A space, a world, a PDDL domain, or AgentSpeak (.asl, .mas2j); `-` for standard input
     #[arg(value_name = "FILE")]
     pub(crate) input: OsString,
     /// For PDDL: the problem's file
@@ -34,6 +34,9 @@ pub struct Act {
     /// Leave out the trace
     #[arg(long)]
     pub(crate) quiet: bool,
+    /// For AgentSpeak: show the trace, beside what the agents print
+    #[arg(long, conflicts_with = "quiet")]
+    trace: bool,
     /// Run this agent of the file, by its controller
     #[arg(long, value_name = "NAME")]
     agent: Option<String>,
@@ -117,6 +120,10 @@ impl Act {
         (run.attempts, run.journal, run.unconfirmed) =
             (self.attempts, self.journal, self.unconfirmed);
         crate::cancel_on_interrupt(&options);
+        run.trace = self.trace;
+        if self.second.is_none() && polya::agentspeak::is_program(self.input.as_ref()) {
+            return crate::agentspeak::run(self.input.as_ref(), &run, &options, json);
+        }
         let mut out = io::stdout();
         let report = polya::act(&input, &run, &options, if json { None } else { Some(&mut out) });
         if !json {

@@ -1,6 +1,7 @@
 //! The `polya` program: a thin caller of the library.
 
 mod act;
+mod agentspeak;
 mod arguments;
 mod ask;
 mod assess;

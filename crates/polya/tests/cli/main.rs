@@ -2,6 +2,7 @@
 
 mod act;
 mod agent;
+mod agentspeak;
 mod assess;
 mod bad_input;
 mod check;
