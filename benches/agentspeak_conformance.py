@@ -80,9 +80,6 @@ def run_tests(arguments: argparse.Namespace) -> bool:
         root = Path(folder)
         tests = root / "src/test/jason"
         shutil.copytree(arguments.checkout / "jason-interpreter/src/test/jason", tests)
-        if arguments.own_library:
-            for name in ["test_assert", "tester_agent", "mock_agent", "test_performance"]:
-                (tests / "inc" / f"{name}.asl").unlink()
         files = sorted((tests / "asl").rglob("*.asl"))
         for path in files:
             text, lines = instrument(path.read_text(encoding="utf-8"))
@@ -123,7 +120,6 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("polya", type=Path)
     parser.add_argument("checkout", type=Path, help="a checkout of jason-lang/jason")
-    parser.add_argument("--own-library", action="store_true", help="use polya's assertions")
     parser.add_argument("--jason", type=Path, metavar="JAR", help="score Jason itself instead")
     parser.add_argument("--java", default="java", help="Java 21 or later")
     arguments = parser.parse_args()

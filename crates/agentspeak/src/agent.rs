@@ -187,7 +187,7 @@ impl Agent {
     }
 
     /// Queues an intention that is in no queue.
-    #[inline]
+    #[inline(always)]
     pub fn make_ready(&mut self, id: IntentionId) {
         let intention = &mut self.intentions[id];
         intention.status = Status::Ready;
@@ -199,7 +199,7 @@ impl Agent {
     }
 
     /// Queues an event, whose intention is in no queue.
-    #[inline]
+    #[inline(always)]
     pub fn enqueue(&mut self, event: Event) {
         if let Some(id) = event.intention {
             let intention = &mut self.intentions[id];

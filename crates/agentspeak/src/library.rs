@@ -95,7 +95,7 @@ impl Library {
     }
 
     /// The plans that may be relevant to an event, in order. Some may be for other changes.
-    #[inline]
+    #[inline(always)]
     pub fn candidates(&self, change: Change, literal: &Term) -> &[Rc<Plan>] {
         let Some(predicate) = literal.predicate() else { return &self.all };
         let plans = self.by_event.get(&(change, predicate)).or_else(|| self.general.get(&change));

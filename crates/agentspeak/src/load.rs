@@ -239,7 +239,13 @@ impl Loader {
                     None => parser.namespace,
                 };
                 let read = self.include(parser.texts, host, &file.text, namespace, program);
-                read.map_err(|why| why.at(span))?;
+                match read {
+                    // Such files only hold plans for Java artifacts, and Jason too goes on without them.
+                    Err(Unloadable::Missing(why)) if file.text.starts_with('$') => {
+                        parser.warn(Diagnostic::warning(span, why))
+                    }
+                    read => read.map_err(|why| why.at(span))?,
+                }
             }
             ("namespace", [Term::Atom(name), rest @ ..]) => {
                 match rest.first().map(Term::plain).as_deref() {

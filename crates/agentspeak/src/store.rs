@@ -96,7 +96,7 @@ impl Store {
     }
 
     /// `term` at offset 0, with values in place of variables and pure arithmetic worked out.
-    #[inline]
+    #[inline(always)]
     pub fn resolve(&self, term: &Term, offset: u32) -> Term {
         match term {
             Term::Variable(variable) => match self.walk(*variable, offset) {
@@ -105,30 +105,31 @@ impl Store {
                 Err(free) => Term::Variable(free),
             },
             _ if term.is_fixed() => term.clone(),
-            _ => self.rebuild(term, offset),
+            _ => match self.simple_number(term, offset) {
+                Some(number) => Term::Number(number),
+                None => self.rebuild(term, offset),
+            },
         }
     }
 
     /// The value of a number, a variable that holds one, or one operation on such: what nearly all
     /// arithmetic is.
-    #[inline]
+    #[inline(always)]
     pub fn simple_number(&self, term: &Term, offset: u32) -> Option<f64> {
         let operand = |term: &Term| match term {
             Term::Variable(variable) => self.walk(*variable, offset).ok()?.number(),
             _ => term.number(),
         };
-        match (term.kind(), term.args()) {
-            (Some(Kind::Arithmetic(op)), [a, b]) => Some(op.apply(operand(a)?, operand(b)?)),
-            _ => operand(term),
+        let Term::Compound(compound) = term else { return operand(term) };
+        match (compound.head.kind, &compound.args[..]) {
+            (Kind::Arithmetic(op), [a, b]) => Some(op.apply(operand(a)?, operand(b)?)),
+            _ => None,
         }
     }
 
     fn rebuild(&self, term: &Term, offset: u32) -> Term {
         match term {
-            Term::Compound(compound) => match self.simple_number(term, offset) {
-                Some(number) => Term::Number(number),
-                None => deep(|| self.rebuild_compound(compound, offset)),
-            },
+            Term::Compound(compound) => deep(|| self.rebuild_compound(compound, offset)),
             _ => deep(|| self.rebuild_list(term, offset)),
         }
     }
@@ -152,9 +153,12 @@ impl Store {
 
     fn rebuild_compound(&self, compound: &Compound, offset: u32) -> Term {
         let head = compound.head;
-        let mut args = Args::with_capacity(compound.args.len());
-        for arg in &compound.args {
-            args.push(self.resolve(arg, offset));
+        let args = match &compound.args[..] {
+            [only] => Args::from_buf_and_len([self.resolve(only, offset), Term::Nil], 1),
+            all => Args::from_iter(all.iter().map(|arg| self.resolve(arg, offset))),
+        };
+        if head.kind == Kind::Literal && compound.annotations.is_fixed() {
+            return Term::compound(head, args, compound.annotations.clone());
         }
         let mut annotations = self.resolve(&compound.annotations, offset);
         if !compound.annotations.is_fixed() {

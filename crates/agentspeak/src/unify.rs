@@ -42,14 +42,20 @@ impl Store {
             && a.head.kind == Kind::Literal
             && b.head.kind == Kind::Literal
         {
-            return self.join_parts(pattern, literal);
+            return a.head.same(&b.head)
+                && self.join_args(&a.args, pattern.1, &b.args, literal.1)
+                && (a.annotations.is_nil()
+                    || self.join_annotations(
+                        (&a.annotations, pattern.1),
+                        (&b.annotations, literal.1),
+                    ));
         }
         let is_elsewhere = || literal.0.head().is_some_and(|h| h.namespace != Symbol::DEFAULT);
         !(matches!(pattern.0, Term::Variable(_)) && is_elsewhere()) && self.join(pattern, literal)
     }
 
     /// Unifies; on failure some bindings may remain, for the caller to undo.
-    #[inline]
+    #[inline(always)]
     pub fn join(&mut self, left: At, right: At) -> bool {
         match (left.0, right.0) {
             (Term::Number(a), Term::Number(b)) => a == b,
@@ -59,13 +65,16 @@ impl Store {
                     let value = value.clone();
                     self.join_values((&value, 0), right)
                 }
+                Err(free) if right.0.is_fixed() => {
+                    self.bind(free.slot, right.0.clone());
+                    true
+                }
                 Err(free) => self.assign(free, right),
             },
             _ => self.join_values(left, right),
         }
     }
 
-    #[inline]
     fn assign(&mut self, variable: Variable, (term, offset): At) -> bool {
         match self.resolve(term, offset) {
             Term::Variable(other) if other.slot == variable.slot => {}
@@ -89,6 +98,7 @@ impl Store {
                 }
                 Err(free) => self.assign(free, left),
             },
+            (Term::Compound(a), Term::Compound(b)) if Rc::ptr_eq(a, b) && left.0.is_fixed() => true,
             (Term::Compound(_), _) | (_, Term::Compound(_)) | (Term::Pair(_), Term::Pair(_)) => {
                 if left.0.is_fixed() && right.0.is_fixed() && left.0.key() != right.0.key() {
                     return false;
@@ -122,13 +132,23 @@ impl Store {
         }
     }
 
-    #[inline]
+    #[inline(always)]
+    fn join_args(&mut self, left: &[Term], at: u32, right: &[Term], to: u32) -> bool {
+        if left.len() != right.len() {
+            return false;
+        }
+        for (a, b) in left.iter().zip(right) {
+            if !self.join((a, at), (b, to)) {
+                return false;
+            }
+        }
+        true
+    }
+
     fn join_parts(&mut self, (mut left, at): At, (mut right, to): At) -> bool {
         if let (Some(a), Some(b)) = (left.head(), right.head()) {
-            let (ours, theirs) = (left.args(), right.args());
             return a.same(&b)
-                && ours.len() == theirs.len()
-                && ours.iter().zip(theirs).all(|(a, b)| self.join((a, at), (b, to)))
+                && self.join_args(left.args(), at, right.args(), to)
                 && (left.annotations().is_nil()
                     || self.join_annotations((left.annotations(), at), (right.annotations(), to)));
         }

@@ -56,6 +56,8 @@ pub struct World<'h> {
     /// `None` for an agent that was killed, and for the one whose turn it is.
     pub agents: Vec<Option<Box<Agent>>>,
     pub names: FxHashMap<Symbol, AgentId>,
+    /// The last number that was put after each name.
+    suffixes: FxHashMap<Symbol, u32>,
     awake: VecDeque<AgentId>,
     /// Microseconds since the start.
     pub now: u64,
@@ -95,6 +97,7 @@ impl<'h> World<'h> {
             loader: Loader::default(),
             agents: Vec::new(),
             names: FxHashMap::default(),
+            suffixes: FxHashMap::default(),
             awake: VecDeque::new(),
             now: 0,
             timers: BTreeMap::new(),
@@ -265,11 +268,10 @@ impl<'h> World<'h> {
     /// Starts an agent, under `name` or else `name_1`, `name_2` and so on, and gives the name.
     pub fn create(&mut self, name: &str, template: &Template, member: &Member) -> Symbol {
         let mut unique = Symbol::new(name);
-        for number in 1.. {
-            if !self.names.contains_key(&unique) {
-                break;
-            }
-            unique = Symbol::new(&format!("{name}_{number}"));
+        let taken = self.suffixes.entry(unique).or_default();
+        while self.names.contains_key(&unique) {
+            *taken += 1;
+            unique = Symbol::new(&format!("{name}_{taken}"));
         }
         let id = AgentId::new(self.agents.len());
         let mut agent =

@@ -24,7 +24,7 @@ const LOOP: usize = 16;
 
 impl Reasoner<'_, '_> {
     /// Handles the first event that matters.
-    #[inline]
+    #[inline(always)]
     pub(super) fn deliberate(&mut self) {
         while let Some(event) = self.agent.next_event() {
             let (change, intention) = (event.trigger.change, event.intention);
@@ -71,7 +71,7 @@ impl Reasoner<'_, '_> {
         libraries.chain([&*self.agent.library]).any(|library| library.handles(change, literal))
     }
 
-    #[inline]
+    #[inline(always)]
     fn choose(&mut self, event: &Event) -> Option<Applicable> {
         let (trigger, library) = (&event.trigger, self.agent.library.clone());
         let plans = library.candidates(trigger.change, &trigger.literal);
@@ -137,7 +137,7 @@ impl Reasoner<'_, '_> {
         selected
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn adopt(&mut self, applicable: Applicable, event: Event) {
         let Applicable { plan, mut scope, offset } = applicable;
         let Event { mut trigger, intention, unwind } = event;
@@ -211,7 +211,7 @@ impl Reasoner<'_, '_> {
 
     /// A goal's last step that calls the same goal takes its frame, as in Jason. Deep in a stack, so
     /// does one in a longer loop, if no handler could miss the frame.
-    #[inline]
+    #[inline(always)]
     fn is_tail_call(&self, intention: &Intention, goal: &Trigger) -> bool {
         let [under @ .., caller] = intention.frames() else { return false };
         let Trigger { change, ref literal, .. } = caller.trigger;
@@ -234,6 +234,9 @@ impl Reasoner<'_, '_> {
     #[inline]
     fn inherit_outputs(&mut self, id: IntentionId, offset: u32) -> Option<Term> {
         let caller = self.agent.intentions[id].top()?;
+        if caller.outputs.is_nil() {
+            return Some(Term::Nil);
+        }
         let outputs = caller.store.resolve(&caller.outputs, 0);
         if !outputs.is_open() {
             return Some(outputs);

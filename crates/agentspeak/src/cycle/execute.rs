@@ -26,7 +26,7 @@ enum Then {
 }
 
 impl Reasoner<'_, '_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn execute(&mut self, id: IntentionId) {
         let Some(frame) = self.agent.intentions[id].top().filter(|frame| frame.at != END) else {
             self.agent.make_ready(id);
@@ -41,6 +41,7 @@ impl Reasoner<'_, '_> {
         // Controls wait, so the step has left the stack as it was.
         let Some(frame) = self.agent.intentions[id].top() else { return };
         mem::swap(self.store, &mut frame.store);
+        let may_end = !matches!(then, Ok(Then::Posted));
         match then {
             Ok(Then::Posted) => {}
             Ok(Then::Go(next)) => {
@@ -70,12 +71,12 @@ impl Reasoner<'_, '_> {
             }
         }
         self.current = None;
-        if self.agent.can_run(id) {
+        if may_end && self.agent.can_run(id) {
             self.settle(id);
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn perform(&mut self, id: IntentionId, step: &Instruction, at: u32) -> Result<Then, Failed> {
         match step.operation {
             Operation::Call => {
@@ -127,7 +128,7 @@ impl Reasoner<'_, '_> {
         true
     }
 
-    #[inline]
+    #[inline(never)]
     fn deed(
         &mut self,
         id: IntentionId,
@@ -175,7 +176,7 @@ impl Reasoner<'_, '_> {
         Ok(if is_sourced { value } else { value.sourced() })
     }
 
-    #[inline]
+    #[inline(always)]
     fn post_goal(&mut self, id: IntentionId, change: Change, goal: Term) -> Then {
         let mut trigger = Trigger { change, literal: goal, outputs: Term::Nil, variables: 0 };
         let mut awaiting = Term::Nil;

@@ -115,7 +115,7 @@ impl<'a, 'h> Reasoner<'a, 'h> {
         self.post(Event { trigger, intention: None, unwind: 0 });
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn post(&mut self, event: Event) {
         if self.agent.library.watches_goals && event.trigger.change.is_goal() {
             // Jason announces a test goal as pending under `^!`.

@@ -117,7 +117,7 @@ impl<'a> Parser<'a> {
         Place::new(self.texts.places.len())
     }
 
-    fn warn(&mut self, warning: Diagnostic) {
+    pub fn warn(&mut self, warning: Diagnostic) {
         if self.in_file && self.texts.warnings.len() < limits::ERRORS {
             self.texts.warnings.push(warning);
         }

@@ -38,7 +38,11 @@ impl Term {
 
     #[inline]
     pub fn kind(&self) -> Option<Kind> {
-        self.head().map(|head| head.kind)
+        match self {
+            Term::Compound(compound) => Some(compound.head.kind),
+            Term::Atom(_) => Some(Kind::Literal),
+            _ => None,
+        }
     }
 
     #[inline]
@@ -80,9 +84,18 @@ impl Term {
 
     #[inline]
     pub fn predicate(&self) -> Option<Predicate> {
-        let head = self.head().filter(|head| head.kind == Kind::Literal)?;
-        let shape = self.args().len() as u32 * 2 + u32::from(head.negated);
-        Some(Predicate { functor: head.functor, namespace: head.namespace, shape })
+        match self {
+            Term::Compound(compound) if compound.head.kind == Kind::Literal => {
+                let Head { functor, namespace, negated, .. } = compound.head;
+                Some(Predicate {
+                    functor,
+                    namespace,
+                    shape: compound.args.len() as u32 * 2 + u32::from(negated),
+                })
+            }
+            Term::Atom(functor) => Some(Predicate::new(*functor, 0)),
+            _ => None,
+        }
     }
 
     /// The event that `{+b}`, `{-b}` or `{+!g}` stands for.

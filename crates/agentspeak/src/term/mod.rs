@@ -165,7 +165,7 @@ impl Term {
     }
 
     /// `annotations` must be sorted, as by [`Term::annotation_list`].
-    #[inline]
+    #[inline(always)]
     pub fn compound(head: Head, args: Args, annotations: Term) -> Self {
         if !head.negated && head.namespace == Symbol::DEFAULT && annotations.is_nil() {
             match head.kind {

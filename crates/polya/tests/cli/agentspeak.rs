@@ -49,8 +49,8 @@ fn a_goal_without_a_plan_is_planned_in_a_space() {
     let report = Folder::with(&[]).json(&["act", courier.to_str().unwrap()], "ok");
     let output = report["output"].as_array().unwrap();
     assert_eq!(
-        (output.len(), &output[1], &output[10]),
-        (11, &json!("Taking the tea."), &json!("Done, in the kitchen."))
+        (output.len(), &output[1], &output[9]),
+        (10, &json!("Taking the tea."), &json!("Done, in the kitchen."))
     );
 }
 
