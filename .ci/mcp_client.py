@@ -69,6 +69,11 @@ async def tools(client: Client) -> None:
     assert any("steps" in step for step in levels["steps"])
     await call(client, "check", "ok", path="bakery.space")
     await call(client, "solve", "error", path="../crates/library/spaces/pancakes.space")
+    assessed = await call(client, "assess", "ok", path="worlds/umbrella.space")
+    assert "Change the sensors" in assessed["diagnosis"]["blindfolded"]
+    checked = await call(client, "assess", "failed", space=JUGS, formulas=["EF goal", "AF goal"])
+    assert [each["holds"] for each in checked["formulas"]] == [True, False]
+    await call(client, "assess", "error", space=JUGS, commitments=["stubborn"])
     try:
         await client.call_tool("fly", {})
     except MCPError:

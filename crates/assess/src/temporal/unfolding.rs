@@ -155,8 +155,12 @@ impl<'a> Unfolding<'a> {
     }
 
     fn attitudes(&self, agent: &'a Agent) -> Result<&'a Attitudes, Failure> {
-        let missing =
-            || format!("`{}` is no BDI agent, so it has no desires or intentions", agent.name);
+        let missing = || {
+            format!(
+                "`{}` is no BDI agent, so it has no desires or intentions; see --commitment",
+                agent.name
+            )
+        };
         Ok(agent.attitudes.as_ref().ok_or_else(missing)?)
     }
 }

@@ -2,7 +2,7 @@
 
 use polya_assess::temporal::{Axiom, Conditions, Examiner, Model, Unfolding, Verdict, call};
 use polya_assess::{Id, System};
-use polya_base::{Budget, Diagnostic, FileId, Limit, Sources, Span};
+use polya_base::{Budget, Diagnostic, FileId, Limit, Sources, Span, closest};
 use polya_logic::{Failure, Formula, Meter, Mistake};
 use serde_json::Value;
 
@@ -64,9 +64,15 @@ impl Job<'_> {
             (self.request, Queries { asked: vec![], fair: vec![], fair_files: vec![] });
         for text in &request.formulas {
             let file = sources.add("--formula", text);
-            let query = match Axiom::named(text) {
-                Some(axiom) => Ok(Query::Axiom(axiom, true)),
-                None => Formula::parse(text, joins).map(Query::Formula),
+            // A lone word may be a condition, however like an axiom's name it is.
+            let near = closest(text, Axiom::ALL.map(|axiom| axiom.0)).filter(|it| it.contains('-'));
+            let query = match (Axiom::named(text), near.filter(|_| text.contains(['-', ' ']))) {
+                (Some(axiom), _) => Ok(Query::Axiom(axiom, true)),
+                (_, Some(near)) => {
+                    let message = format!("there is no such axiom; is `{near}` meant?");
+                    Err(Mistake { span: 0..text.len(), message })
+                }
+                _ => Formula::parse(text, joins).map(Query::Formula),
             };
             queries
                 .asked

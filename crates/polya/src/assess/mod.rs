@@ -94,7 +94,10 @@ pub fn assess(input: &Input, request: &Request, options: &Options) -> Report {
             return Err(Halt::error("--fair is about formulas: add --formula or --axioms."));
         }
         let (text, format) = input.read_problem(options)?;
-        if text.trim_start().starts_with(['{', '[']) {
+        let name = input.name().to_lowercase();
+        if text.trim_start().starts_with(['{', '['])
+            || [".json", ".jsonl"].iter().any(|end| name.ends_with(end))
+        {
             job.of_json(&text)
         } else {
             job.of_model(&text, format)

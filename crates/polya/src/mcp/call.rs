@@ -9,7 +9,7 @@ use rmcp::model::{CallToolResult, ProgressNotificationParam};
 use serde_json::Value;
 
 use super::{Context, Reply, Server};
-use crate::{Options, Progress, Report, Status, Step};
+use crate::{Options, Progress, Report, Status, Step, assess};
 
 pub const TICK: Duration = Duration::from_millis(250);
 /// A result goes into a model's context, which a plan of a million steps would flood.
@@ -18,7 +18,38 @@ const STEPS_IN_BRIEF: usize = 2000;
 
 pub struct Call {
     options: Options,
-    work: Box<dyn FnOnce(&Options) -> Report + Send>,
+    work: Box<dyn FnOnce(&Options) -> Outcome + Send>,
+}
+
+#[derive(serde::Serialize)]
+#[serde(untagged)]
+pub enum Outcome {
+    Plain(Box<Report>),
+    Assessed(Box<assess::Report>),
+}
+
+impl From<Report> for Outcome {
+    fn from(report: Report) -> Outcome {
+        Outcome::Plain(report.into())
+    }
+}
+
+impl From<assess::Report> for Outcome {
+    fn from(report: assess::Report) -> Outcome {
+        Outcome::Assessed(report.into())
+    }
+}
+
+impl Outcome {
+    /// Its status, its limit and its message.
+    fn head(&mut self) -> (Status, Option<&str>, &mut String) {
+        match self {
+            Outcome::Plain(report) => (report.status, report.limit.as_deref(), &mut report.message),
+            Outcome::Assessed(report) => {
+                (report.status, report.limit.as_deref(), &mut report.message)
+            }
+        }
+    }
 }
 
 /// The last progress in words. Progress comes very often, so it is worded only once it is wanted.
@@ -57,11 +88,14 @@ fn internal(error: impl ToString) -> ErrorData {
 }
 
 impl Call {
-    pub fn new(options: Options, work: impl FnOnce(&Options) -> Report + Send + 'static) -> Call {
-        Call { options, work: Box::new(work) }
+    pub fn new<R: Into<Outcome>>(
+        options: Options,
+        work: impl FnOnce(&Options) -> R + Send + 'static,
+    ) -> Call {
+        Call { options, work: Box::new(|options| work(options).into()) }
     }
 
-    pub async fn run(self, server: &Server, context: &Context) -> Reply<Report> {
+    pub async fn run(self, server: &Server, context: &Context) -> Reply<Outcome> {
         let Call { mut options, work } = self;
         let _stop = StopOnDrop(options.cancel.clone());
         let capped = [
@@ -94,9 +128,9 @@ impl Call {
             report = finished => report?,
             never = ticks => never,
         };
-        if let Some(limit) = report.limit.as_deref().filter(|&kind| capped.contains(&(kind, true)))
-        {
-            report.message +=
+        let (_, limit, message) = report.head();
+        if let Some(limit) = limit.filter(|&kind| capped.contains(&(kind, true))) {
+            *message +=
                 &format!(" This server allows no more {limit}; only its user can raise that.");
         }
         Ok(report)
@@ -126,22 +160,28 @@ fn hide_folder(json: &mut Value, start_of_name: &str) {
     }
 }
 
-pub fn result(server: &Server, mut report: Report) -> Reply<CallToolResult> {
-    for flag in ["--problem", "--time-limit", "--memory-limit", "--any"] {
-        let argument = format!("`{}`", flag[2..].replace('-', "_"));
-        report.message = report.message.replace(flag, &argument);
-    }
+fn abridge(report: &mut Report) {
     if report.steps.as_mut().is_some_and(|steps| shorten(steps, &mut { STEPS_IN_FULL })) {
         report.message += &format!(" Only the first {STEPS_IN_FULL} are in `steps`.");
     }
     if report.plan.take_if(|plan| plan.len() > STEPS_IN_BRIEF).is_some() {
         report.message += " The plan is too long to give here; `polya solve` prints it whole.";
     }
+}
+
+pub fn result(server: &Server, mut report: Outcome) -> Reply<CallToolResult> {
+    if let Outcome::Plain(report) = &mut report {
+        abridge(report);
+    }
+    let (status, _, message) = report.head();
+    for flag in ["--problem", "--time-limit", "--memory-limit", "--any", "--task"] {
+        *message = message.replace(flag, &format!("`{}`", flag[2..].replace('-', "_")));
+    }
     let mut json = serde_json::to_value(&report).map_err(internal)?;
     if let Some(root) = server.roots.first() {
         hide_folder(&mut json, &root.join("<").display().to_string());
     }
-    Ok(match report.status {
+    Ok(match status {
         Status::Error => CallToolResult::structured_error(json),
         _ => CallToolResult::structured(json),
     })

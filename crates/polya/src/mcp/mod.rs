@@ -118,7 +118,7 @@ impl ServerHandler for Server {
         let tool = tool.ok_or_else(|| ErrorData::invalid_params(unknown(), None))?;
         let report = match tool.prepare(self, request.arguments.unwrap_or_default()) {
             Ok(call) => call.run(self, &context).await?,
-            Err(message) => Report::error(message),
+            Err(message) => tool.refusal(message),
         };
         call::result(self, report).map(Into::into)
     }

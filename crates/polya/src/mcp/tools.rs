@@ -10,7 +10,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::Server;
-use super::call::Call;
+use super::call::{Call, Outcome};
+use crate::assess::{self, Request};
 use crate::{Format, Input, Options, Report};
 
 #[derive(Clone, Copy)]
@@ -19,6 +20,7 @@ enum Job {
     Solve,
     Validate,
     Compare,
+    Assess,
 }
 
 pub struct Tool {
@@ -34,7 +36,7 @@ const COMMON: [&str; 6] = ["space", "path", "problem", "set", "time_limit", "mem
 const NOT_ENGLISH: &str = "This is not polya's notation, and the tools do not read English. Write \
     a `space` and a `problem`, as the description of `solve` and polya://notation show.";
 
-pub const TOOLS: [Tool; 4] = [
+pub const TOOLS: [Tool; 5] = [
     Tool {
         name: "check",
         job: Job::Check,
@@ -58,6 +60,22 @@ pub const TOOLS: [Tool; 4] = [
             they agree, or `failed` with the shortest scenario that tells them apart. Give both \
             the same names for objects and operators.",
         own: &["against", "against_path"],
+    },
+    Tool {
+        name: "assess",
+        job: Job::Assess,
+        description: include_str!("assess.md"),
+        own: &[
+            "formulas",
+            "axioms",
+            "fair",
+            "world",
+            "only",
+            "agents",
+            "commitments",
+            "task",
+            "explain",
+        ],
     },
 ];
 
@@ -85,6 +103,24 @@ struct Arguments {
     against: Option<String>,
     /// A `.space` file, in place of `against`.
     against_path: Option<String>,
+    /// Formulas of CTL* with Bel, Des and Int over conditions of the notation, or names of axioms.
+    formulas: Option<Vec<String>>,
+    /// Check the six axioms of BDI logic.
+    axioms: Option<bool>,
+    /// Count only paths on which each of these conditions holds again and again.
+    fair: Option<Vec<String>>,
+    /// Check the formulas on the world, where any move may be made, and not on its agents.
+    world: Option<bool>,
+    /// Decide only these properties, such as `successful` and `capable`.
+    only: Option<Vec<String>>,
+    /// Only these agents of the text.
+    agents: Option<Vec<String>>,
+    /// Assess polya's BDI agent with each of these: `blind`, `single-minded` or `open-minded`.
+    commitments: Option<Vec<String>>,
+    /// The name of the task to use, if the text has several.
+    task: Option<String>,
+    /// Give the evidence for every verdict, and not only for the diagnosis.
+    explain: Option<bool>,
 }
 
 fn schema<T: JsonSchema>(settings: SchemaSettings) -> JsonObject {
@@ -119,11 +155,21 @@ impl Tool {
         }
         input.insert("additionalProperties".into(), false.into());
         let hints = ToolAnnotations::new().read_only(true).open_world(false);
+        let output = match self.job {
+            Job::Assess => schema::<assess::Report>,
+            _ => schema::<Report>,
+        };
         rmcp::model::Tool::new(self.name, self.description, input)
-            .with_raw_output_schema(
-                schema::<Report>(SchemaSettings::default().for_serialize()).into(),
-            )
+            .with_raw_output_schema(output(SchemaSettings::default().for_serialize()).into())
             .with_annotations(hints)
+    }
+
+    /// A report of bad arguments, in the tool's own form.
+    pub fn refusal(&self, message: String) -> Outcome {
+        match self.job {
+            Job::Assess => assess::Report::error(message).into(),
+            _ => Report::error(message).into(),
+        }
     }
 
     /// The call that `given` asks for, or what is wrong with it.
@@ -169,6 +215,24 @@ impl Tool {
                 let steps = given.plan.map(|steps| steps.join("\n"));
                 let plan = server.input(["plan", "plan_path"], steps, given.plan_path)?;
                 Call::new(options, move |options| crate::validate(&input, &plan, options))
+            }
+            Job::Assess => {
+                let commitments = given.commitments.iter().flatten().map(|name| name.parse());
+                let commitments = commitments.collect::<Result<_, _>>();
+                let request = Request {
+                    commitments: commitments
+                        .map_err(|help| format!("In `commitments`: {help}."))?,
+                    formulas: given.formulas.unwrap_or_default(),
+                    axioms: given.axioms.unwrap_or_default(),
+                    fair: given.fair.unwrap_or_default(),
+                    world: given.world.unwrap_or_default(),
+                    only: given.only.unwrap_or_default(),
+                    agents: given.agents.unwrap_or_default(),
+                    task: given.task,
+                    explain: given.explain.unwrap_or_default(),
+                    ..Request::default()
+                };
+                Call::new(options, move |options| crate::assess(&input, &request, options))
             }
         })
     }

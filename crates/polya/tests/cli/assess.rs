@@ -152,6 +152,10 @@ fn in_a_space_only_operators_that_apply_are_steps() {
         (&slip["diagnostics"][0]["file"], &slip["diagnostics"][0]["column"]),
         (&json!("--formula"), &json!(13))
     );
+    mentions(
+        &ask("up.space", &["no-infinite-deferal"], "error")["message"],
+        "no-infinite-deferral",
+    );
     mentions(&ask("up.space", &["EF (6 / n == 2)"], "error")["message"], "zero");
 }
 

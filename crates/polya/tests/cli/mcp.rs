@@ -130,6 +130,9 @@ fn the_tools_give_verdicts_as_results_and_faults_as_errors() {
     let example = json!({"space": about[about.find("space errands").unwrap()..]});
     client.call("check", example.clone(), "ok");
     assert_eq!(client.call("solve", example, "solved")["cost"], 16);
+    let about = tools["result"]["tools"][4]["description"].as_str().unwrap();
+    let world = json!({"space": about.split("```").nth(1)});
+    mentions(&client.call("assess", world, "ok")["diagnosis"]["thermostat"], "not perceptive");
     client.close();
 }
 
