@@ -332,8 +332,11 @@ impl Agent {
     #[inline(always)]
     pub(crate) fn collect_if_due(&mut self) {
         if self.records() >= self.collect_at {
+            let due = self.collect_at;
             self.collect();
             if self.summarise_history() {
+                // The next period must not be reckoned from a history that is about to go.
+                self.collect_at = due;
                 self.collect();
             }
         }

@@ -126,3 +126,17 @@ fn a_long_history_is_summarised_without_losing_its_grounds() {
         assert_eq!(crate::ask(&mut agent, "print s1").contains("^answer 42"), stays, "{cut}");
     }
 }
+
+#[test]
+fn memory_stays_flat_in_a_substate_that_lasts() {
+    let mut agent = load(
+        "sp {start (state <s> ^superstate.superstate nil -^count) --> (<s> ^operator.name start)}
+         sp {apply*start (state <s> ^operator.name start) --> (<s> ^count 0)}
+         sp {step (state <s> ^count <n>) --> (<s> ^operator.name step)}
+         sp {apply*step (state <s> ^operator.name step ^count <n>) --> (<s> ^count <n> - (+ <n> 1))}",
+    );
+    for _ in 0..60 {
+        run(&mut agent, 1000);
+        assert!(agent.stats().records < 70_000, "{:?}", agent.stats());
+    }
+}
