@@ -14,12 +14,13 @@ import json
 import shlex
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 from typing import Any
 
 Json = dict[str, Any]
 
-MISSING_MODULES = {"rl", "smem", "epmem", "wma"}
+MODULES = {"rl", "smem", "epmem", "wma"}
 COUNTERS = ["firings", "elaboration_cycles", "wme_additions", "wme_removals", "wm_size"]
 TARGET = 0.97
 
@@ -27,16 +28,19 @@ TARGET = 0.97
 def checkout(folder: Path, repository: str) -> Path:
     for place in (folder / repository, folder / repository.split("/")[1]):
         if place.is_dir():
-            return place
+            return place.absolute()
     sys.exit(f"{folder} has no checkout of {repository}")
 
 
 def run(command: list[str], arguments: list[str], seconds: float = 120) -> Json:
     """The JSON object that a kernel prints; a crash or a hang becomes an error."""
     try:
-        done = subprocess.run(
-            command + arguments, capture_output=True, text=True, timeout=seconds, check=False
-        )
+        # Some agents write files where they run.
+        with tempfile.TemporaryDirectory() as cwd:
+            words = [str(Path(w).absolute()) if Path(w).is_file() else w for w in command]
+            done = subprocess.run(
+                words + arguments, cwd=cwd, capture_output=True, text=True, timeout=seconds, check=False
+            )
         result: Json = json.loads(done.stdout)
     except subprocess.TimeoutExpired:
         return {"error": f"no answer in {seconds} seconds"}
@@ -102,14 +106,12 @@ def main() -> int:
     parser.add_argument("repositories", type=Path)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--only", default="", help="only cases whose name contains this")
-    parser.add_argument("--all", action="store_true", help="also those that need other modules")
     parser.add_argument("--counters", action="store_true", help="list each counter that differs")
     args = parser.parse_args()
 
     cases = [json.loads(line) for line in args.cases.read_text().splitlines()]
     cases = [case for case in cases if args.only in case["name"]]
-    cases = [case for case in cases if args.all or not MISSING_MODULES & set(case["uses"])]
-    agreed = 0
+    agreed = []
     counted = {counter: [0, 0] for counter in COUNTERS}
     for case in cases:
         seen = observe(args.command, case_arguments(case, args.repositories, args.seed))
@@ -118,14 +120,17 @@ def main() -> int:
             counted[counter][0] += counter not in found and "error" not in found
             counted[counter][1] += 1
         agrees = found.keys() <= set(COUNTERS)
-        agreed += agrees
+        agreed.append(agrees)
         shown = [f"{k}: {v}" for k, v in found.items() if args.counters or k not in COUNTERS]
         if shown:
             print(f"{'counter' if agrees else 'DIFFERS'} {case['name']}: {'; '.join(shown)}")
-    print(f"{agreed} of {len(cases)} cases agree ({agreed / max(len(cases), 1):.1%})")
+    core = [ok for case, ok in zip(cases, agreed, strict=True) if not MODULES & set(case["uses"])]
+    groups = {"cases": agreed, "cases with no RL, long-term memory or activation": core}
+    for name, group in groups.items():
+        print(f"{sum(group)} of {len(group)} {name} agree ({sum(group) / max(len(group), 1):.1%})")
     for counter, (same, recorded) in counted.items():
         print(f"{counter}: {same} of {recorded} agree")
-    return 0 if cases and agreed >= TARGET * len(cases) else 1
+    return 0 if cases and all(sum(g) >= TARGET * len(g) for g in groups.values()) else 1
 
 
 if __name__ == "__main__":
