@@ -1,6 +1,6 @@
 """Holds CTL* verdicts on seeded random models to pyModelChecking's.
 
-Usage: assess_ctl.py POLYA [SEEDS]. Needs `pip install pyModelChecking==2.0.0`.
+Usage: assess_ctl.py POLYA [SEEDS]. Needs `pip install pyModelChecking==1.3.4`.
 
 That version is wrong on some formulas outside CTL: it denies A G F p of one state that follows itself
 and has p. So a textbook tableau here, unlike polya's automata, is a third opinion. polya must always
