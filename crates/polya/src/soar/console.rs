@@ -1,6 +1,7 @@
 //! The host of the agents that polya runs itself: real files, a stream for text, perhaps a world.
 
-use std::io::Write;
+use std::fs::File;
+use std::io::{Read, Write};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -66,6 +67,17 @@ impl<'a> Console<'a> {
     }
 }
 
+/// A database that is in use has a log beside it. It must not be read here, since closing any
+/// handle on a file gives up the locks that the process has on it.
+fn is_database(path: &Path) -> bool {
+    let Some(path) = path.canonicalize().ok().filter(|path| path.is_file()) else { return false };
+    let (mut log, mut start) = (path.clone().into_os_string(), [0; 16]);
+    log.push("-wal");
+    Path::new(&log).exists()
+        || File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+            && start == *b"SQLite format 3\0"
+}
+
 impl Host for Console<'_> {
     fn read(&mut self, path: &Path) -> Result<String, String> {
         files::read(path, self.options)
@@ -73,6 +85,9 @@ impl Host for Console<'_> {
 
     fn save(&mut self, path: &Path, text: &str, append: bool) -> Result<(), String> {
         self.unconfined(path)?;
+        if is_database(path) {
+            return Err(format!("{} is a database, which this would destroy", path.display()));
+        }
         if append { files::append(path, text) } else { files::write(path, text) }
     }
 

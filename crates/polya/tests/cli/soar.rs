@@ -114,6 +114,8 @@ fn long_term_memories_outlast_the_program() {
     let folder = Folder::with(&[("agent.soar", agent)]);
     let after = |command| run(&folder, &["agent.soar", "--decisions", "0", "--after", command]);
     after("smem --add {(@home ^rooms 3)}; smem --export facts.soar");
+    assert_eq!(after("smem --export facts.db").1, 2);
+    assert_eq!(piped(&folder, &["soar"], "save agent facts.db").2, 2);
     assert_eq!(after("print @home").0["after"][0], "(@1 ^rooms 3 [+0.000])\n");
     assert_eq!(after("smem --clear; source facts.soar; smem --stats edges").0["after"][0], "1\n");
     folder.write("facts.db", "not a database");

@@ -61,7 +61,10 @@ impl Session<'_> {
         }
         if (backing.in_use || backing.file.is_none()) && !store.is_empty() {
             let Format { name, command, .. } = S::FORMAT;
-            let message = format!("{name} is in use, and moves only at `{command} --init`");
+            let message = format!(
+                "{name} is in use, and moves only at `{command} --init`, which drops what no file \
+                 keeps; `{command} --backup FILE` saves that"
+            );
             self.warnings.push(arguments.fault(message));
             return Ok(());
         }
