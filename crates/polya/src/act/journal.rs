@@ -23,6 +23,9 @@ struct Header {
     version: u64,
     #[serde(default)]
     problem: String,
+    /// A digest of the problem's data.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    instance: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -57,7 +60,11 @@ pub(crate) struct Journal {
 
 impl Journal {
     /// Opens or begins the journal of `problem`, for this process alone, and gives what it holds.
-    pub fn open(path: &Path, problem: &str) -> Result<(Journal, Vec<Entry>), String> {
+    pub fn open(
+        path: &Path,
+        problem: &str,
+        instance: Option<String>,
+    ) -> Result<(Journal, Vec<Entry>), String> {
         let refuse = |why: String| format!("Cannot use the journal {}: {why}.", path.display());
         let failed = |error: io::Error| refuse(reason(&error));
         let mut file =
@@ -73,7 +80,7 @@ impl Journal {
         }
         let mut bytes = Vec::new();
         file.read_to_end(&mut bytes).map_err(failed)?;
-        let (entries, whole) = read(&bytes, problem).map_err(refuse)?;
+        let (entries, whole) = read(&bytes, problem, instance.as_deref()).map_err(refuse)?;
         if whole < bytes.len() {
             File::options()
                 .write(true)
@@ -84,7 +91,7 @@ impl Journal {
         let mut journal = Journal { file, path: path.to_owned() };
         if whole == 0 {
             let (journal_of, problem) = ("polya act".into(), problem.into());
-            journal.write(&Header { journal: journal_of, version: VERSION, problem })?;
+            journal.write(&Header { journal: journal_of, version: VERSION, problem, instance })?;
             // A new file survives a power cut only if its folder does. Not every system can say so.
             let folder = path.canonicalize().ok().and_then(|path| File::open(path.parent()?).ok());
             _ = folder.map(|folder| folder.sync_all());
@@ -110,7 +117,11 @@ impl Journal {
 }
 
 /// The entries, and the length of the file without a last line that was cut short.
-fn read(bytes: &[u8], problem: &str) -> Result<(Vec<Entry>, usize), String> {
+fn read(
+    bytes: &[u8],
+    problem: &str,
+    instance: Option<&str>,
+) -> Result<(Vec<Entry>, usize), String> {
     let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
     let mut lines = text.split_inclusive(|&byte| byte == b'\n');
     let first = lines.next().unwrap_or_default();
@@ -125,6 +136,9 @@ fn read(bytes: &[u8], problem: &str) -> Result<(Vec<Entry>, usize), String> {
         }
         Ok(header) if header.problem != problem => {
             return Err(format!("it is for `{}`, not `{problem}`", header.problem));
+        }
+        Ok(Header { instance: Some(old), .. }) if Some(&*old) != instance => {
+            return Err(format!("it is for `{problem}` with other givens or another start"));
         }
         Ok(_) => {}
         Err(error)
@@ -164,10 +178,10 @@ mod tests {
 
     #[test]
     fn a_journal_cut_at_any_byte_keeps_its_whole_lines_and_can_go_on() {
-        let (all, _) = read(FIXTURE.as_bytes(), "steps").unwrap();
+        let (all, _) = read(FIXTURE.as_bytes(), "steps", None).unwrap();
         assert_eq!(all.len(), FIXTURE.lines().count() - 1);
         for end in 0..FIXTURE.len() {
-            let (entries, whole) = read(&FIXTURE.as_bytes()[..end], "steps").unwrap();
+            let (entries, whole) = read(&FIXTURE.as_bytes()[..end], "steps", None).unwrap();
             let lines = FIXTURE[..=end].matches('\n').count();
             assert_eq!(entries, all[..lines.saturating_sub(1)], "{end}");
             assert_eq!(FIXTURE[..whole].lines().count(), lines, "{end}");
@@ -176,7 +190,7 @@ mod tests {
 
     #[test]
     fn anything_else_is_refused() {
-        let refusal = |text: &str| read(text.as_bytes(), "steps").unwrap_err();
+        let refusal = |text: &str| read(text.as_bytes(), "steps", None).unwrap_err();
         assert!(refusal(&FIXTURE.replace('\n', "\r")).contains("not a journal"));
         assert!(refusal(&(FIXTURE.trim_end().to_owned() + ",")).contains("line 12 is damaged"));
         assert!(refusal("my notes").contains("not a journal"));

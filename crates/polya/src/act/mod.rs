@@ -181,7 +181,7 @@ fn start(
         return simulate::agent(actor, setup, run, log);
     }
     // The journal comes first, so that no program is started for a run that cannot begin.
-    let session = real::Session::open(actor, run, log)?;
+    let session = real::Session::open(actor, run, &budget, log)?;
     match (environment, &run.env) {
         (Some(environment), _) => session.run(environment, &budget, log),
         (None, command) => {

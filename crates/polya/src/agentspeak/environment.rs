@@ -38,7 +38,7 @@ impl Connection {
         let Some(command) = &run.env else { return Ok(None) };
         let name = format!("{}, seed {}", path.file_name().unwrap_or_default().display(), run.seed);
         let (journal, past) =
-            run.journal.as_ref().map(|path| Journal::open(path, &name)).transpose()?.unzip();
+            run.journal.as_ref().map(|path| Journal::open(path, &name, None)).transpose()?.unzip();
         Ok(Some(Self {
             program: Program::start(command, run.timeout, options.cancel.clone())?,
             journal,
@@ -89,7 +89,10 @@ impl Connection {
                 Some(_) => return Err(DIVERGED.into()),
                 None => {
                     self.record(Entry::Started { action: new.clone(), intentions: Vec::new() })?;
-                    let outcome = self.program.perform(&new)?;
+                    let outcome = match self.program.perform(&new)? {
+                        Outcome::NotStarted => Outcome::Failed("it was not started".into()),
+                        outcome => outcome,
+                    };
                     self.close(&new, outcome)?
                 }
             };

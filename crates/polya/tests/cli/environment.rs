@@ -193,3 +193,56 @@ fn it_waits_for_an_event_that_would_help() {
     assert_eq!(report["actions"], json!(["(enter)"]));
     assert_eq!(folder.json(&[&act[..], &["--steps", "1"]].concat(), "limit")["actions"], json!([]));
 }
+
+/// An environment that does as it is told, and always reports this state.
+fn reporting(space: &str, state: &str) -> Folder {
+    let script = SCRIPT.replace(r#"{"state": {}}"#, &format!(r#"{{"state": {state}}}"#));
+    Folder::with(&[("steps.space", space), ("env.sh", &script)])
+}
+
+#[test]
+fn a_run_is_judged_by_its_task_also_after_it_resumes() {
+    let with =
+        |more: &str| STEPS.replace("goal", &format!("state hot: bool = False; {more}\ngoal"));
+    for (more, state, words) in [
+        ("illegal hot", r#"{"hot": true, "at": 3}"#, "Met an illegal state at time 0"),
+        ("task t { reach at == 3; keep not hot }", r#"{"hot": true, "at": 3}"#, "Lost the task t"),
+        ("task t { reach at == 3; deadline 1 }", "{}", "Lost the task t at time 2"),
+        ("task t { reach hot }", "{}", "Fell short"),
+    ] {
+        let folder = reporting(&with(more), state);
+        mentions(&folder.json(&ACT, "failed")["message"], words);
+        folder.write("env.sh", SCRIPT.replace(r#"{"state": {}}"#, r#"{"state": {"hot": false}}"#));
+        mentions(&folder.json(&ACT, "failed")["message"], words);
+    }
+    reporting(&with("task t { reach at == 3; keep not hot; deadline 3 }"), "{}").json(&ACT, "ok");
+}
+
+#[test]
+fn success_that_was_not_seen_is_not_called_certain() {
+    let space = STEPS.replace("0..3 = 0", "0..3 = one of {3: 9, 0: 1}");
+    let report = reporting(&space, "{}").json(&ACT, "ok");
+    mentions(&report["message"], "as far as it can tell");
+    mentions(&report["warnings"][0], "`at`");
+    assert_eq!(reporting(&space, r#"{"at": 3}"#).json(&ACT, "ok")["warnings"], json!([]));
+}
+
+#[test]
+fn a_journal_is_for_one_instance_but_outlives_a_mended_operator() {
+    let folder = killed();
+    for other in [STEPS.replace("3 = 0", "3 = 1"), STEPS.replace("goal", "given n: int = 1; goal")]
+    {
+        folder.write("steps.space", other);
+        mentions(&folder.json(&ACT, "error")["message"], "other givens or another start");
+    }
+    folder.write("steps.space", STEPS.replace("cost 10", "cost 20"));
+    assert_eq!(folder.json(&ACT, "ok")["actions"], json!(["(step 3)"]));
+}
+
+#[test]
+fn an_agentspeak_action_that_is_not_started_fails_once() {
+    let folder = folder("status=not-started");
+    folder.write("a.asl", "!g. +!g <- step(2). -!g[error_msg(M)] <- .print(M).");
+    let report = folder.json(&["act", "a.asl", "--env", "sh env.sh"], "ok");
+    mentions(&report["output"][0], "it was not started");
+}

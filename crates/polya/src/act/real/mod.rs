@@ -1,14 +1,17 @@
 //! Runs against a real environment, written ahead in a journal so that they can resume.
 
+mod referee;
 mod resume;
 
 use std::time::{Duration, Instant, SystemTime};
 
-use polya_base::{Budget, Limit};
+use polya_base::{Budget, Limit, join_and};
 use polya_bdi::{Act, Command, Percept, Wish};
-use polya_model::{Dimension, ExprKind, Model, Step, Style};
+use polya_model::{Dimension, ExprKind, Measure, Model, Step, Style};
 use polya_world::DesireId;
+use serde_json::Value as Json;
 
+use self::referee::Referee;
 use super::journal::{Entry, Journal};
 use super::wire::{self, Slots};
 use super::{Action, Actor, DEFAULT_STEPS, Environment, Log, Outcome, Run, Trouble};
@@ -18,6 +21,7 @@ pub struct Session<'w> {
     actor: Actor<'w>,
     run: &'w Run,
     slots: Slots<'w>,
+    referee: Referee<'w>,
     journal: Option<Journal>,
     /// What begins the ids of this run's actions.
     name: String,
@@ -43,12 +47,38 @@ fn real_tick(model: &Model) -> Option<f64> {
     tick.expr.walk().any(|part| is_time(&part.kind)).then(|| 1000.0 * tick.value.to_f64())
 }
 
+/// Tells instances of one problem apart by their start and their givens, as the protocol writes
+/// them. A mended operator leaves it the same, and so does a later release.
+fn instance(model: &Model) -> String {
+    let start = model.initial.iter().enumerate();
+    let mut facts: Vec<_> = start
+        .map(|(slot, value)| {
+            format!("{} {}", model.slot_name(slot), wire::slot(model, slot, value))
+        })
+        .collect();
+    for given in &model.givens {
+        let entries = given.entries.iter().map(|(key, value)| (&key[..], value));
+        for (key, value) in entries.chain(given.default.iter().map(|value| (&[][..], value))) {
+            let parts = key.iter().chain([value]).map(|it| wire::write(model, it, &Measure::Pure));
+            facts.push(format!("{} {}", given.signature.name, parts.collect::<Json>()));
+        }
+    }
+    facts.sort();
+    files::digest(&facts.iter().map(String::as_str).collect::<Vec<_>>())
+}
+
 impl<'w> Session<'w> {
-    pub fn open(actor: Actor<'w>, run: &'w Run, log: &mut Log<'_, '_>) -> Result<Self, Trouble> {
+    pub fn open(
+        actor: Actor<'w>,
+        run: &'w Run,
+        budget: &Budget,
+        log: &mut Log<'_, '_>,
+    ) -> Result<Self, Trouble> {
         let model = actor.model();
         let salt = format!("{:?} {}", SystemTime::now(), std::process::id());
         let (slots, name) = (Slots::new(model), files::digest(&[&salt])[..12].to_owned());
         let mut session = Session {
+            referee: Referee::new(actor.space.world()),
             actor,
             run,
             slots,
@@ -61,9 +91,9 @@ impl<'w> Session<'w> {
         };
         if let Some(path) = &run.journal {
             let problem = if model.problem.is_empty() { &model.space } else { &model.problem };
-            let (journal, entries) = Journal::open(path, problem)?;
+            let (journal, entries) = Journal::open(path, problem, Some(instance(model)))?;
             session.journal = Some(journal);
-            session.replay(entries, log).map_err(|trouble| match trouble {
+            session.replay(entries, budget, log).map_err(|trouble| match trouble {
                 Trouble::Error(what) => format!(
                     "The journal {} does not fit this space: it has {what}.",
                     path.display()
@@ -137,7 +167,7 @@ impl<'w> Session<'w> {
         let (mut steps_left, mut has_thought) = (self.run.steps.unwrap_or(DEFAULT_STEPS), false);
         loop {
             budget.check()?;
-            let command = self.look(environment, log)?;
+            let command = self.look(environment, budget, log)?;
             let (agent, model) = (&self.actor.agent, self.actor.model());
             // Only an event can bring what no plan does.
             let has_hope = !model.world.events.is_empty()
@@ -165,6 +195,7 @@ impl<'w> Session<'w> {
     fn look(
         &mut self,
         environment: &mut dyn Environment,
+        budget: &Budget,
         log: &mut Log<'_, '_>,
     ) -> Result<Command<Act>, Trouble> {
         let (state, at) = (environment.observe()?, now());
@@ -178,9 +209,11 @@ impl<'w> Session<'w> {
         self.record(Entry::Observed { at, elapsed, state })?;
         log.report.time += u64::from(elapsed);
         let before = self.actor.agent.beliefs().clone();
+        self.referee.note_report(&values);
         let percept =
             Percept::Reported { values, failed: std::mem::take(&mut self.failed), elapsed };
         let command = self.actor.step(&percept, log)?;
+        self.referee.judge(self.actor.agent.beliefs().likeliest(), log.report.time, budget)?;
         for id in self.desires() {
             match (before.wish(id), self.actor.agent.beliefs().wish(id)) {
                 (Wish::Live { .. }, Wish::Achieved) => {
@@ -247,13 +280,36 @@ impl<'w> Session<'w> {
                 log.report.unmet.push(name);
             }
         }
-        if !is_over {
+        let own = &self.actor.model().world;
+        let is_undecided = own.tasks.first().is_some_and(|task| task.reach.is_some())
+            && self.referee.verdict.is_none();
+        if let Some((false, time)) = self.referee.verdict {
+            let loss = own.tasks.first().map_or("Met an illegal state".into(), |task| {
+                format!("Lost the task {}", task.name)
+            });
+            log.conclude(Status::Failed, &format!("{loss} at time {time}, and ended"));
+        } else if !is_over {
             log.stop_at("steps", "Stopped");
-        } else if log.report.unmet.is_empty() && log.report.intentions.is_empty() {
-            let has_only_goals = self.actor.model().world.desires.is_empty();
-            log.conclude(Status::Ok, if has_only_goals { "Reached the goal" } else { "Finished" });
-        } else {
+        } else if is_undecided || !log.report.unmet.is_empty() || !log.report.intentions.is_empty()
+        {
             self.actor.conclude_stuck(log);
+        } else {
+            self.conclude_well(log);
         }
+    }
+
+    fn conclude_well(&self, log: &mut Log<'_, '_>) {
+        let has_only_goals = self.actor.model().world.desires.is_empty();
+        let verdict = if has_only_goals { "Reached the goal" } else { "Finished" };
+        let unseen = self.referee.unseen();
+        if unseen.is_empty() || self.actor.space.possible(self.actor.agent.beliefs()).is_some() {
+            return log.conclude(Status::Ok, verdict);
+        }
+        log.report.warnings.push(format!(
+            "Success is predicted, not seen: the space leaves some things open, and the \
+             environment did not report all of {}.",
+            join_and(unseen)
+        ));
+        log.conclude(Status::Ok, &format!("{verdict}, as far as it can tell,"));
     }
 }

@@ -1,5 +1,6 @@
 //! Taking a run up again from its journal.
 
+use polya_base::Budget;
 use polya_bdi::{Act, Agent, Domain, Percept, Wish};
 use polya_model::Style;
 
@@ -12,6 +13,7 @@ impl Session<'_> {
     pub(super) fn replay(
         &mut self,
         entries: Vec<Entry>,
+        budget: &Budget,
         log: &mut Log<'_, '_>,
     ) -> Result<(), Trouble> {
         let (model, space) = (self.actor.model(), &mut self.actor.space);
@@ -23,6 +25,7 @@ impl Session<'_> {
                         (self.slots.read(&state)?, std::mem::take(&mut self.failed));
                     space.revise(&mut beliefs, &Percept::Reported { values, failed, elapsed })?;
                     log.report.time += u64::from(elapsed);
+                    self.referee.judge(beliefs.likeliest(), log.report.time, budget)?;
                     self.origin.get_or_insert(at);
                 }
                 Entry::Started { action, intentions } => {
