@@ -15,6 +15,7 @@ import argparse
 import importlib
 import json
 import math
+import multiprocessing
 import re
 import signal
 import statistics
@@ -278,7 +279,10 @@ def main() -> int:
     print("Ratios are geometric means, but for the highest, against the peer's fastest configuration.")
     if args.confirm:
         solved = [task for task, run in ours if run.status == "solved"]
-        verdicts = {task.name: confirm(task, task.plan_file(args.results)) for task in solved}
+        # unified-planning keeps global state, so each plan gets a process of its own.
+        importlib.import_module("unified_planning.io")
+        with multiprocessing.get_context("fork").Pool(1, maxtasksperchild=1) as judge:
+            verdicts = {t.name: judge.apply(confirm, (t, t.plan_file(args.results))) for t in solved}
         faults += [f"- {name}: rejected" for name, verdict in verdicts.items() if verdict == "invalid"]
         print(f"unified-planning on polya's plans: {dict(Counter(verdicts.values()))}")
     print(f"Wrong answers: {len(faults)}.")
