@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use polya_base::{Number, Span};
+use polya_notation::DeclarationKind;
 
 use crate::draft::Draft;
 
@@ -75,14 +76,30 @@ impl Line<'_> {
 
 impl<'a> Listing<'a> {
     pub fn of(draft: &'a Draft) -> Listing<'a> {
-        let borrowed =
-            draft.blocks().first().map(|block| block.span).filter(|span| span.file != draft.file);
-        let mut lines = Vec::new();
-        for part in borrowed.into_iter().chain([Span::new(draft.file, 0..draft.text.len())]) {
+        let blocks = draft.blocks();
+        let borrowed = blocks.first().filter(|block| block.span.file != draft.file);
+        // The words for talking about a space say nothing of the problem.
+        let words: Vec<Span> = (borrowed.iter().flat_map(|block| &block.items))
+            .filter_map(|item| (item.kind == DeclarationKind::Words).then_some(item.span))
+            .collect();
+        let mut lines: Vec<Line<'_>> = Vec::new();
+        for part in borrowed
+            .map(|block| block.span)
+            .into_iter()
+            .chain([Span::new(draft.file, 0..draft.text.len())])
+        {
             let mut start = 0;
             for text in draft.sources.text(part.file).split_inclusive('\n') {
                 let span = Span::new(part.file, start..start + text.len());
-                if span.end > part.start && span.start < part.end {
+                let written =
+                    start + text.len() - text.trim_start().len()..start + text.trim_end().len();
+                let covers = |words: &Span| {
+                    let Range { start, end } = words.range();
+                    words.file == part.file && start <= written.start && written.end <= end
+                };
+                if words.iter().any(covers) {
+                    lines.pop_if(|line| line.text.is_empty());
+                } else if span.end > part.start && span.start < part.end {
                     lines.push(Line { span, text: text.trim_end() });
                 }
                 start += text.len();

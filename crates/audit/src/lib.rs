@@ -25,6 +25,7 @@ pub use clauses::{Clause, ClauseKind, clauses};
 pub use compare::{Behaviour, Comparison, Difference, Effort, Scenario, compare};
 pub use expect::{Finding, Verdict, explore, run_expects};
 pub use explain::{explain, path_to, quote};
+pub use graph::{Graph, Move, Node, Until, Walker};
 pub use instance::{Instance, InstanceKind, Subject, edge_instances};
 pub use probe::{Probe, ProbeKind, Probes, Strength, probe};
 pub use relax::Part;

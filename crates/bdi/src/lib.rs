@@ -18,4 +18,4 @@ pub use agent::{Agent, Command};
 pub use control::{Commitment, Control, Reconsider};
 pub use domain::{Domain, Revision};
 pub use note::{Adoption, Dropping, Note, Refusal, Watcher};
-pub use space::{Act, Beliefs, Percept, Setup, Space, Wish};
+pub use space::{Act, Beliefs, Found, Percept, Prospect, Setup, Space, Wish};

@@ -16,6 +16,7 @@ mod show;
 mod statement;
 mod unit;
 mod value;
+mod words;
 mod world;
 
 pub use agent::{
@@ -36,4 +37,5 @@ pub use show::{Style, is_identifier, quoted};
 pub use statement::{Place, Root, Statement, Target};
 pub use unit::{Dimension, Measure, Unit};
 pub use value::{Value, product};
+pub use words::{Sense, Word, WordKind};
 pub use world::{Assignment, Desire, Draw, Sensing, Sensor, SensorId, Time, WorldParts};

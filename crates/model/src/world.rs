@@ -7,7 +7,7 @@ use polya_base::{Number, Span, index_type};
 
 use crate::{
     Agent, Body, Controller, Expr, GivenId, Mind, Model, Operator, OperatorId, Parameter, Piece,
-    Value, VariableId,
+    Value, VariableId, Word,
 };
 
 index_type!(SensorId);
@@ -31,6 +31,7 @@ pub struct WorldParts {
     pub controllers: Vec<Controller>,
     pub minds: Vec<Mind>,
     pub agents: Vec<Agent>,
+    pub words: Vec<Word>,
     /// Conditions from outside the file, such as the atoms of a temporal formula.
     pub conditions: Vec<Expr>,
 }
@@ -164,6 +165,8 @@ impl Model {
             world.bodies.len(),
             world.controllers.len(),
             world.minds.len(),
+            // Words do not keep a problem from being solved or exported.
+            if self.goals.is_empty() { world.words.len() } else { 0 },
         ];
         self.is_uncertain() || counts.iter().any(|&count| count > 0)
     }

@@ -20,6 +20,18 @@ pub enum Kind {
     End,
 }
 
+/// What the parser took a token for, where its layout depends on that.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Other,
+    /// The `{` of a block.
+    Block,
+    /// The start of a value, such as a `(` that is no call's.
+    Operand,
+    /// A sign, or the `:` of a slice.
+    Prefix,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Token<'a> {
     pub kind: Kind,
@@ -28,6 +40,9 @@ pub struct Token<'a> {
     pub starts_line: bool,
     /// How far its line is indented. Only recovery from an error looks at this.
     pub indent: u32,
+    /// The parser fills in these two.
+    pub opens_statement: bool,
+    pub role: Role,
 }
 
 /// The tokens of `text`, which begins at byte `offset` of `file`. The last one is `End`.
@@ -51,6 +66,8 @@ pub fn tokens(file: FileId, offset: usize, text: &str) -> Vec<Token<'_>> {
             span: Span::new(file, offset + range.start..offset + range.end),
             starts_line: std::mem::take(&mut starts_line),
             indent,
+            opens_statement: false,
+            role: Role::Other,
         });
     }
     let end = offset + text.trim_end().len();
@@ -60,6 +77,8 @@ pub fn tokens(file: FileId, offset: usize, text: &str) -> Vec<Token<'_>> {
         span: Span::new(file, end..end),
         starts_line: true,
         indent: 0,
+        opens_statement: false,
+        role: Role::Other,
     });
     tokens
 }

@@ -6,6 +6,7 @@ mod ast;
 mod check;
 mod document;
 mod hierarchy;
+mod layout;
 mod lex;
 mod outline;
 mod parse;
@@ -20,6 +21,8 @@ pub use document::{
     Document, Resolver, Used, read_condition, read_condition_at, read_data, read_setting,
 };
 pub use hierarchy::Subproblem;
+pub use layout::lay_out;
 pub use outline::{Declaration, DeclarationKind};
 pub use plan::read_plan;
 pub use print::print;
+pub use units::built_in as built_in_unit;

@@ -2,6 +2,7 @@
 
 use polya_base::Span;
 
+use crate::ast::world::Part;
 use crate::ast::{Item, Name};
 
 /// Named after the keyword that starts the declaration.
@@ -27,6 +28,7 @@ pub enum DeclarationKind {
     Setting,
     /// An event, a sensor, a task, or any other part of a world.
     World,
+    Words,
 }
 
 /// A declaration that parsed.
@@ -55,6 +57,7 @@ impl Declaration {
             Item::Unit(unit) => (Kind::Unit, Some(&unit.name)),
             Item::Type(name, _) => (Kind::Type, Some(name)),
             Item::Given(table) if table.drawn.is_some() => (Kind::World, Some(&table.name)),
+            Item::World(Part::Words(_)) => (Kind::Words, None),
             Item::World(_) => (Kind::World, None),
             Item::Given(table) => (Kind::Given, Some(&table.name)),
             Item::State(table) => (Kind::State, Some(&table.name)),

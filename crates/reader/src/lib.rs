@@ -9,6 +9,7 @@
 
 mod account;
 mod family;
+mod links;
 mod matcher;
 mod numbers;
 mod page;
@@ -24,6 +25,7 @@ use polya_base::{join_and, printable};
 use polya_library::Library;
 
 use crate::family::Family;
+pub use crate::links::{Link, links};
 use crate::page::Page;
 pub use crate::sentences::{Quantity, Sentence, sentences};
 use crate::text::Text;
@@ -77,7 +79,7 @@ pub fn read(text: &str, library: &Library, embed: Option<Embed<'_>>) -> Result<R
         return Err(declined("the text is too long for the built-in reader".to_owned()));
     }
     let families = families(library).map_err(Error::BadData)?;
-    let tokens = Text::new(&printable(&text.replace("\r\n", "\n").replace('\r', "\n")));
+    let tokens = tokens(text);
     let (mut readings, mut objections) = (Vec::new(), Vec::new());
     for family in &families {
         let mut page = Page::new(family, &tokens);
@@ -99,6 +101,10 @@ pub fn read(text: &str, library: &Library, embed: Option<Embed<'_>>) -> Result<R
         return Err(declined(format!("the text can be read in several ways, as {names}")));
     }
     readings.pop().ok_or_else(|| likeliest(objections, text, embed))
+}
+
+fn tokens(text: &str) -> Text {
+    Text::new(&printable(&text.replace("\r\n", "\n").replace('\r', "\n")))
 }
 
 fn declined(reason: String) -> Error {

@@ -58,7 +58,7 @@ pub fn write(page: &Page<'_>) -> Result<Reading, Error> {
 }
 
 /// Turns the lines that start with `%` into Jinja's tags.
-fn expand(template: &str) -> String {
+pub fn expand(template: &str) -> String {
     let expand = |line: &str| match line.trim_start().strip_prefix("% ") {
         Some(tag) => match tag.strip_prefix("need ") {
             Some(arguments) => format!("{{% do need({arguments}) %}}\n"),
@@ -71,7 +71,7 @@ fn expand(template: &str) -> String {
 }
 
 /// Each fact's name stands for the list of its findings, in the order of the text.
-fn context(page: &Page<'_>, scale: &Scale) -> Option<Jinja> {
+pub fn context(page: &Page<'_>, scale: &Scale) -> Option<Jinja> {
     let family = page.family;
     let mut lists: BTreeMap<&str, Vec<Jinja>> =
         family.symbols.facts.iter().map(|name| (name.as_str(), Vec::new())).collect();
@@ -116,7 +116,7 @@ fn convert(value: &Value, scale: &Scale) -> Option<Jinja> {
     })
 }
 
-fn environment(scale: &Scale) -> Environment<'static> {
+pub fn environment(scale: &Scale) -> Environment<'static> {
     let mut environment = Environment::new();
     environment.set_fuel(Some(1_000_000));
     environment.add_function(

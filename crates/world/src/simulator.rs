@@ -100,6 +100,12 @@ impl<'w> Simulator<'w> {
         self.world().decode(&self.state)
     }
 
+    /// Goes on from another time and state, unless the world could never be in that state.
+    pub fn jump(&mut self, time: u64, state: &State) -> Option<()> {
+        (self.state, self.time) = (self.world().encode(state)?, time);
+        Some(())
+    }
+
     pub fn engine(&mut self) -> &mut Engine<'w> {
         &mut self.engine
     }

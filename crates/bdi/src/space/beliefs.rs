@@ -146,7 +146,7 @@ impl Space<'_> {
         Ok(Revision { elapsed, surprised: surprised || beliefs.state != expected, busy })
     }
 
-    pub(super) fn remember(&self, recent: &mut Vec<Step>, step: Step) {
+    pub fn remember(&self, recent: &mut Vec<Step>, step: Step) {
         let longest = self.model.illegal_sequences.iter().map(|rule| rule.steps.len()).max();
         recent.push(step);
         recent.drain(..recent.len().saturating_sub(longest.unwrap_or(1) - 1));

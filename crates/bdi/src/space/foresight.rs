@@ -40,7 +40,7 @@ impl Space<'_> {
     }
 
     /// Takes one step under every rule, or says that it cannot be taken.
-    pub(super) fn advance(&mut self, prospect: &mut Prospect, act: &Act) -> Result<bool, Stop> {
+    pub fn advance(&mut self, prospect: &mut Prospect, act: &Act) -> Result<bool, Stop> {
         let steps = [&prospect.recent[..], std::slice::from_ref(&act.step)].concat();
         for rule in &self.model.illegal_sequences {
             if self.interpreter().ends_with(&steps, rule)? {

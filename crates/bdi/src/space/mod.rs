@@ -1,5 +1,6 @@
 //! The domain of a world in the notation. Its means-ends analyser is polya's search.
 
+mod aims;
 mod beliefs;
 mod doubt;
 mod foresight;
@@ -13,6 +14,8 @@ use polya_world::{BodyId, DesireId, Engine, MoveId, World};
 
 use crate::{Domain, Revision};
 pub use beliefs::{Beliefs, Percept};
+pub use foresight::Prospect;
+pub use view::Found;
 use view::Views;
 pub use wish::Wish;
 
@@ -61,6 +64,8 @@ pub struct Space<'w> {
     setup: Setup,
     budget: Budget,
     views: Views,
+    /// Conditions to reach or keep, numbered on from the world's desires.
+    aims: Vec<Expr>,
     /// The searches and their expansions since thinking was last charged for.
     unpaid: (u64, u64),
     expanded: u64,
@@ -80,6 +85,7 @@ impl<'w> Space<'w> {
             setup,
             budget: budget.clone(),
             views: Views::default(),
+            aims: Vec::new(),
             unpaid: (0, 0),
             expanded: 0,
             ran_out: false,

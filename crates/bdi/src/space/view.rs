@@ -35,7 +35,7 @@ pub struct Question {
     pub starts: Vec<State>,
     pub recent: Vec<Step>,
     pub goals: Vec<DesireId>,
-    /// The desires whose `when` must hold until they are achieved.
+    /// The desires whose `when` must hold until they are achieved, and the aims that must be kept.
     pub guarded: Vec<DesireId>,
     pub barred: Vec<Step>,
 }
@@ -171,7 +171,8 @@ impl Space<'_> {
     }
 
     fn goals(&self, desires: &[DesireId]) -> Vec<Expr> {
-        desires.iter().map(|id| self.world.desires()[id.index()].achieved.clone()).collect()
+        let achieved = |id: DesireId| &self.world.desires()[id.index()].achieved;
+        desires.iter().map(|&id| self.aim(id).unwrap_or_else(|| achieved(id)).clone()).collect()
     }
 
     pub(super) fn ask(&mut self, question: Question) -> Result<Found, Stop> {
@@ -197,6 +198,9 @@ impl Space<'_> {
     fn pose(&mut self, question: &Question) -> Result<(Query, Vec<polya_task::Check>), Stop> {
         let (goals, budget) = (self.goals(&question.goals), self.budget.clone());
         let guards = question.guarded.iter().map(|id| {
+            if let Some(aim) = self.aim(*id) {
+                return aim.clone();
+            }
             let desire = &self.world.desires()[id.index()];
             Expr::new(
                 ExprKind::Or(vec![desire.when.clone(), desire.achieved.clone()]),

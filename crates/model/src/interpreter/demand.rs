@@ -106,10 +106,27 @@ impl Logic<'_> {
         })
     }
 
+    /// Whether it is a name, a constant, or an entry that a table is sure to have.
+    fn is_term(&self, expr: &Expr) -> bool {
+        let model = self.model;
+        match &expr.kind {
+            ExprKind::Local(_) | ExprKind::Constant(..) => true,
+            ExprKind::State(id, keys) => self.fit(keys, model[*id].signature.key_types()),
+            ExprKind::Given(id, keys) => {
+                let given = &model[*id];
+                let size = given
+                    .signature
+                    .key_types()
+                    .try_fold(1_usize, |size, ty| size.checked_mul(model[ty].members.len()));
+                (given.default.is_some() || size == Some(given.entries.len()))
+                    && self.fit(keys, given.signature.key_types())
+            }
+            _ => false,
+        }
+    }
+
     fn is_plain(&mut self, expr: &Expr) -> bool {
         let (model, outer) = (self.model, self.locals.len());
-        let is_term =
-            |expr: &Expr| matches!(expr.kind, ExprKind::Local(_) | ExprKind::Constant(..));
         let plain = deep(|| match &expr.kind {
             ExprKind::Constant(Value::Bool(_), _) => true,
             ExprKind::Or(parts) | ExprKind::Apply(Function::Not, parts) => {
@@ -141,10 +158,10 @@ impl Logic<'_> {
             }
             ExprKind::Compare(left, links) => match &links[..] {
                 [(Comparison::Equal | Comparison::NotEqual, right)] => {
-                    is_term(left) && is_term(right)
+                    self.is_term(left) && self.is_term(right)
                 }
                 [(Comparison::In | Comparison::NotIn, right)] => {
-                    is_term(left) && matches!(right.kind, ExprKind::Members(_))
+                    self.is_term(left) && matches!(right.kind, ExprKind::Members(_))
                 }
                 _ => false,
             },

@@ -7,8 +7,8 @@ use polya_base::{Number, Span, deep, limits};
 use super::demand::{Demand, cannot_fail, parameter_types};
 use super::{Interpreter, Stop, fault, function};
 use crate::{
-    Clause, Comprehension, DefId, Expr, ExprKind, Gather, Given, LocalId, Pattern, Signature,
-    Style, Value, VariableId,
+    Clause, Comparison, Comprehension, DefId, Expr, ExprKind, Gather, Given, LocalId, Pattern,
+    Signature, Style, TypeId, Value, VariableId,
 };
 
 /// The truth of recursive definitions.
@@ -234,6 +234,12 @@ impl<'a> Frame<'a> {
 
     fn comprehension(&mut self, comprehension: &Comprehension, span: Span) -> Result<Value, Stop> {
         let Comprehension { gather, element, clauses } = comprehension;
+        if let Some((entry, local, ty)) = self.sought_entry(comprehension) {
+            let value = self.evaluate(entry)?;
+            let is_member = self.interpreter.model[ty].members.contains(&value);
+            *self.local(local) = value;
+            return Ok(Value::Bool(is_member && self.truth(element)?));
+        }
         let default = match gather {
             Gather::Next(Some(default)) => Some(self.evaluate(default)?),
             _ => None,
@@ -256,6 +262,29 @@ impl<'a> Frame<'a> {
                 found.pop().or(default).ok_or_else(|| fault(span, "`next` found no element"))
             }
         }
+    }
+
+    /// The parts of `any(entry == local and ... for local in Type)`, where one value is worth trying.
+    fn sought_entry<'e>(&self, all: &'e Comprehension) -> Option<(&'e Expr, LocalId, TypeId)> {
+        let (Gather::Any, [Clause::For(Pattern::Name(local, _), range)], ExprKind::And(parts)) =
+            (&all.gather, &all.clauses[..], &all.element.kind)
+        else {
+            return None;
+        };
+        let (ExprKind::Members(ty), ExprKind::Compare(entry, links)) =
+            (&range.kind, &parts.first()?.kind)
+        else {
+            return None;
+        };
+        let (ExprKind::State(_, keys) | ExprKind::Given(_, keys), [(Comparison::Equal, right)]) =
+            (&entry.kind, &links[..])
+        else {
+            return None;
+        };
+        let is_other = |key: &Expr| matches!(key.kind, ExprKind::Local(own) if own != *local);
+        let is_sought = matches!(right.kind, ExprKind::Local(own) if own == *local);
+        (is_sought && keys.iter().all(is_other) && !self.interpreter.model[*ty].members.is_empty())
+            .then_some((entry, *local, *ty))
     }
 
     /// Calls `visit` for each binding of the clauses until it returns true, and says if it did.

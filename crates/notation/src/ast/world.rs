@@ -1,5 +1,8 @@
 //! The parts of a world, as written. `docs/worlds.md` is their manual.
 
+use polya_base::Span;
+use polya_model::WordKind;
+
 use super::{Expr, Name, Operator, Parameter, Piece, Rule, Setting};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +34,7 @@ pub enum Part {
     Mind(Name, Vec<MindLine>),
     /// Each line's keyword and name.
     Agent(Name, Vec<(Name, Name)>),
+    Words(Vec<Word>),
     /// One with this name did not parse. Its uses raise no further errors.
     Broken(Name),
 }
@@ -76,6 +80,24 @@ pub enum MindLine {
     Sensor(Box<Sensor>),
     /// A memory state, and its plan.
     Holds(Name, Name),
+}
+
+#[derive(Debug)]
+pub struct Word {
+    pub kind: WordKind,
+    pub phrases: Vec<Vec<Piece>>,
+    pub opposites: Vec<Vec<Piece>>,
+    pub parameters: Vec<Parameter>,
+    pub sense: Sense,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum Sense {
+    Told,
+    Value(Expr),
+    Step(Name, Vec<Expr>),
+    Chain(Name),
 }
 
 impl Part {

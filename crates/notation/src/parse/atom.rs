@@ -5,7 +5,7 @@ use polya_model::Value;
 
 use super::{Parsed, Parser};
 use crate::ast::{Binary, Brackets, Clause, Expr, Kind, Name};
-use crate::lex::{self, Kind as Token};
+use crate::lex::{self, Kind as Token, Role};
 
 /// Words that may follow a number without being its unit.
 const CONNECTIVES: [&str; 14] = [
@@ -22,6 +22,7 @@ impl Parser<'_, '_> {
                 "finish the expression, or put it in brackets to continue it on the next line",
             );
         }
+        self.next_is(Role::Operand);
         let token = self.peek();
         let kind = match (token.kind, token.text) {
             (Token::Number, _) => return self.quantity(),
@@ -71,6 +72,7 @@ impl Parser<'_, '_> {
                 if self.sees("{") {
                     return self.weighted();
                 }
+                self.next_is(Role::Operand);
                 self.expect("[", "list the alternatives: `one of [a, b]`")?;
                 Kind::OneOf(self.enclosed("]", |parser| parser.separated("]", Self::expression))?)
             }

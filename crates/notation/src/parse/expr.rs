@@ -136,11 +136,11 @@ impl Parser<'_, '_> {
     /// Operators that bind more tightly than `floor`.
     fn binary(&mut self, floor: u8) -> Parsed<Expr> {
         let start = self.peek().span;
-        let mut left = if self.eat("-") {
+        let mut left = if self.eat_prefix("-") {
             let operand = self.nested(|parser| parser.binary(Binary::NEGATION))?;
             self.node(Kind::Negate(operand.into()), start)?
         } else {
-            self.eat("+");
+            self.eat_prefix("+");
             self.postfix()?
         };
         while let Some(operator) = Binary::from_symbol(self.peek().text)
@@ -192,7 +192,7 @@ impl Parser<'_, '_> {
             bounds[0] = Some(index);
         }
         for bound in &mut bounds[1..] {
-            if self.eat(":") && !self.sees(":") && !self.sees("]") {
+            if self.eat_prefix(":") && !self.sees(":") && !self.sees("]") {
                 *bound = Some(self.expression()?);
             }
         }

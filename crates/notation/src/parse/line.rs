@@ -4,7 +4,7 @@ use polya_base::{Diagnostic, limits};
 
 use super::statement::augmented;
 use super::{ITEM_KEYWORDS, Parsed, Parser, STATEMENT_KEYWORDS};
-use crate::lex::Kind;
+use crate::lex::{Kind, Role};
 
 impl Parser<'_, '_> {
     /// Whether the next word, which could be a keyword, is instead being assigned to.
@@ -53,6 +53,7 @@ impl Parser<'_, '_> {
             }
         }
         let open = self.peek().span;
+        self.next_is(Role::Block);
         if !self.eat_anywhere("{") {
             return self.expected("`{`", "a block goes in braces: `{ ... }`");
         }
@@ -76,6 +77,7 @@ impl Parser<'_, '_> {
         let start = self.at;
         // The first token is part of this line, however the last one ended.
         self.tokens[start].starts_line = false;
+        self.tokens[start].opens_statement = true;
         if parse(self).and_then(|()| self.end_of_statement(start)).is_err() {
             self.skip_line(start);
         }

@@ -9,12 +9,13 @@ mod item;
 mod json;
 mod line;
 mod statement;
+mod words;
 mod world;
 
 use polya_base::{Diagnostic, FileId, Span, deep, limits};
 
 use crate::ast::{Expr, File, Name, Setting};
-use crate::lex::{Kind, Token, tokens};
+use crate::lex::{Kind, Role, Token, tokens};
 use crate::{Declaration, DeclarationKind};
 
 /// An error has been reported.
@@ -48,6 +49,16 @@ pub fn file(file: FileId, text: &str, diagnostics: &mut Vec<Diagnostic>) -> File
         space.source = text[span.start as usize..span.end as usize].to_owned();
     }
     file
+}
+
+/// A file's tree, without the spaces' `source`, and its tokens with their roles.
+pub fn with_tokens<'a>(
+    file: FileId,
+    text: &'a str,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> (File, Vec<Token<'a>>) {
+    let mut parser = Parser::new(file, 0, text, diagnostics);
+    (parser.file(), parser.tokens)
 }
 
 /// One `NAME = VALUE`.
@@ -122,6 +133,17 @@ impl<'a, 'd> Parser<'a, 'd> {
 
     fn eat(&mut self, text: &str) -> bool {
         self.sees(text) && self.eat_anywhere(text)
+    }
+
+    fn eat_prefix(&mut self, text: &str) -> bool {
+        if self.sees(text) {
+            self.next_is(Role::Prefix);
+        }
+        self.eat(text)
+    }
+
+    fn next_is(&mut self, role: Role) {
+        self.tokens[self.at].role = role;
     }
 
     /// Takes `text`, even from a later line.

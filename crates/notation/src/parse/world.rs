@@ -7,7 +7,7 @@ use crate::ast::world::{Clause, Desire, Drawn, Part, Sensor};
 use crate::ast::{Expr, Item, Kind, Name, Table};
 use crate::lex::Kind as Token;
 
-pub const WORLD_KEYWORDS: [&str; 14] = [
+pub const WORLD_KEYWORDS: [&str; 15] = [
     "chance",
     "noise",
     "assume",
@@ -22,6 +22,7 @@ pub const WORLD_KEYWORDS: [&str; 14] = [
     "controller",
     "mind",
     "agent",
+    "words",
 ];
 
 /// One of these inside a part of a world shows that its `}` is missing.
@@ -55,6 +56,7 @@ impl Parser<'_, '_> {
                 };
                 Part::Task(self.name(&example)?, self.lines(line, &OUTER)?)
             }
+            "words" => Part::Words(self.lines(Self::word_line, &OUTER)?),
             "body" => Part::Body(self.name(&example)?, self.lines(Self::body_line, &OUTER)?),
             "controller" => {
                 Part::Controller(self.name(&example)?, self.lines(Self::controller_line, &OUTER)?)

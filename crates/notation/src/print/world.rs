@@ -2,7 +2,8 @@
 
 use polya_base::Number;
 use polya_model::{
-    Assignment, Desire, Draw, ExprKind, LocalId, Sensing, Sensor, Signature, Style, Value,
+    Assignment, Desire, Draw, ExprKind, LocalId, Sense, Sensing, Sensor, Signature, Style, Value,
+    Word, quoted,
 };
 
 use super::Printer;
@@ -121,6 +122,33 @@ impl Printer<'_> {
             horizon.iter().for_each(|time| self.clause("horizon", &time.expr));
             self.line("}");
         }
+        if !world.words.is_empty() {
+            self.line("words {");
+            world.words.iter().for_each(|word| self.item(|printer| printer.word(word)));
+            self.line("}");
+        }
+    }
+
+    fn word(&mut self, word: &Word) -> String {
+        let parameters = self.parameters(&word.parameters);
+        let [phrases, opposites] = [&word.phrases, &word.opposites].map(|all| {
+            let phrase = |phrase: &Vec<_>| match self.description(phrase).trim_end() {
+                "" => quoted(""),
+                text => text.to_owned(),
+            };
+            all.iter().map(phrase).collect::<Vec<_>>().join(", ")
+        });
+        let opposites =
+            if opposites.is_empty() { opposites } else { format!(" opposite {opposites}") };
+        let sense = match &word.sense {
+            Sense::Told => String::new(),
+            Sense::Value(expr, _) => format!(" = {}", self.expr(expr)),
+            Sense::Step(operator, arguments) => {
+                format!(" do {}({})", self.model[*operator].name, self.list(arguments))
+            }
+            Sense::Chain(link) => format!(" by {}", quoted(link)),
+        };
+        format!("  {} {phrases}{opposites} ({parameters}){sense}", word.kind.keyword())
     }
 
     fn desire(&mut self, desire: &Desire) {

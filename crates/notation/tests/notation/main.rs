@@ -3,6 +3,7 @@
 mod blocks;
 mod expressions;
 mod hierarchy;
+mod layout;
 mod manual;
 mod mistakes;
 mod operators;

@@ -6,6 +6,7 @@ mod draw;
 mod mind;
 mod reads;
 mod sensor;
+mod words;
 
 use polya_base::{Number, closest};
 use polya_model::{Assignment, Desire, Expr, Operator, OperatorId, Time, Value};
@@ -127,6 +128,7 @@ impl<'a> Checker<'a> {
                 self.scoped(|checker| checker.agent(name, lines));
             }
         }
+        self.words(operators);
         for condition in self.job.conditions {
             let condition = self.scoped(|checker| checker.condition(&condition.0)).0;
             self.model.world.conditions.push(condition);
