@@ -18,7 +18,7 @@ fn section(text: &mut String, title: &str, lines: &[String]) -> fmt::Result {
     Ok(())
 }
 
-fn sentence(step: &Step) -> String {
+pub(crate) fn sentence(step: &Step) -> String {
     let mut characters = step.text.chars();
     // A call such as `fill(drum)` is code, and keeps its case.
     let is_call = step.text.starts_with(&format!("{}(", step.operator));

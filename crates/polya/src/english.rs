@@ -136,7 +136,8 @@ pub(crate) fn consult<T>(
     analysis: impl FnOnce(&mut Analyst<'_>) -> Result<T, polya_analyst::Error>,
 ) -> Result<T, Halt> {
     let spec = options.model().ok_or_else(needs_a_model)?;
-    let mut model = polya_llm::open(spec).map_err(|error| model_failure(error, report))?;
+    let mut model =
+        crate::models::open(spec, options).map_err(|error| model_failure(error, report))?;
     if let Some(folder) = &options.resume {
         let path = folder.join(format!("{}.jsonl", files::digest(&[spec, text])));
         model = polya_llm::resumable(model, &path);

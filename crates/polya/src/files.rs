@@ -36,6 +36,16 @@ pub fn read(path: &Path, options: &Options) -> Result<String, String> {
     )
 }
 
+/// A file that polya wrote, which may be of any size.
+pub fn read_own(path: &Path) -> Result<String, String> {
+    let cannot = |cause: String| format!("Cannot read {}: {cause}.", path.display());
+    if !path.is_file() {
+        return Err(cannot("it is not a plain file".into()));
+    }
+    decode(&fs::read(path).map_err(|error| cannot(reason(&error)))?)
+        .map_err(|error| cannot(error.to_string()))
+}
+
 pub fn read_from(reader: impl Read, name: &str) -> Result<String, String> {
     let mut bytes = Vec::new();
     reader

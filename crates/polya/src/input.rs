@@ -104,9 +104,7 @@ impl Input {
                 (Some(format), _) => format,
                 (_, Some("space")) => Format::Space,
                 (_, Some("pddl")) => Format::Pddl,
-                _ if ["space ", "problem ", "use ", "unit "]
-                    .iter()
-                    .any(|word| first.starts_with(word))
+                _ if starts_with_word(first, &["space", "problem", "use", "unit"])
                     && has_block(&text) =>
                 {
                     Format::Space
@@ -126,7 +124,11 @@ impl Input {
 
 /// Whether some line opens a space or a problem.
 fn has_block(text: &str) -> bool {
-    text.split(['\n', ';']).map(str::trim).any(|line| {
-        (line.starts_with("space ") || line.starts_with("problem ")) && line.contains('{')
-    })
+    text.split(['\n', ';'])
+        .map(str::trim)
+        .any(|line| starts_with_word(line, &["space", "problem"]) && line.contains('{'))
+}
+
+fn starts_with_word(line: &str, words: &[&str]) -> bool {
+    line.split_once(char::is_whitespace).is_some_and(|(first, _)| words.contains(&first))
 }

@@ -25,6 +25,7 @@ pub mod act;
 mod agent;
 pub mod agentspeak;
 pub mod assess;
+pub mod batch;
 mod check;
 mod display;
 pub mod eaters;
@@ -32,6 +33,7 @@ mod english;
 mod eval;
 mod export;
 mod files;
+mod fmt;
 mod formulate;
 mod hierarchy;
 mod input;
@@ -39,12 +41,19 @@ mod library;
 mod load;
 #[cfg(feature = "mcp")]
 mod mcp;
+mod models;
 mod options;
+mod page;
 mod pddl;
 mod plan;
 mod report;
+#[cfg(feature = "serve")]
+mod serve;
 pub mod soar;
 mod solve;
+#[doc(hidden)]
+pub mod spelling;
+pub mod talk;
 pub mod tileworld;
 mod validate;
 
@@ -53,12 +62,17 @@ pub use assess::assess;
 pub use check::check;
 pub use eval::{Outcome, Score, eval};
 pub use export::{Language, export};
+pub use fmt::fmt;
 pub use formulate::formulate;
 pub use input::Input;
 #[cfg(feature = "mcp")]
 pub use mcp::serve_mcp;
 pub use options::{Analysis, Format, Options, Progress, Question};
+pub use page::Page;
 pub use report::{Change, Diagnostic, Link, Report, Status, Step, Test};
+#[cfg(feature = "serve")]
+pub use serve::serve_workbench;
 pub use solve::solve;
+pub use talk::talk;
 pub use tileworld::tileworld;
 pub use validate::validate;

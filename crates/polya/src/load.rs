@@ -56,7 +56,11 @@ impl Finder<'_> {
             return file();
         }
         from_library(self.library, name).or_else(|unknown| match file() {
-            Err(_) if self.options.roots.is_some() || !path.is_file() => Err(unknown),
+            Err(_) if self.options.roots.is_some() || !path.is_file() => {
+                let world =
+                    polya_dialogue::WORLDS.iter().find(|world| world.0 == name).ok_or(unknown)?;
+                Ok(Used { origin: name.into(), text: world.1.into() })
+            }
             found => found,
         })
     }

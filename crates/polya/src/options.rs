@@ -72,6 +72,7 @@ pub struct Progress<'a> {
 }
 
 type Listener = Arc<dyn Fn(Progress<'_>) + Send + Sync>;
+pub(crate) type OwnModel = Arc<dyn Fn(&str, &str) -> Result<String, String> + Send + Sync>;
 type Tracer = Arc<dyn Fn(&str) + Send + Sync>;
 type Asker = Arc<dyn Fn(Question<'_>) -> Option<usize> + Send + Sync>;
 
@@ -92,6 +93,8 @@ pub struct Options {
     pub library: Option<PathBuf>,
     /// The language model, such as `ollama:NAME`. Without one, no text leaves the machine.
     pub model: Option<String>,
+    /// A model of your own, in place of `model`: from a system prompt and a prompt to the reply.
+    pub own_model: Option<OwnModel>,
     /// Where to record the exchange with the model.
     pub transcript: Option<PathBuf>,
     /// How to analyse English.
@@ -144,7 +147,11 @@ pub struct Options {
 impl Options {
     /// The model to ask, if there is one.
     pub(crate) fn model(&self) -> Option<&str> {
-        self.model.as_deref().filter(|spec| !spec.is_empty() && self.analysis != Analysis::Embedded)
+        self.own_model
+            .as_ref()
+            .map(|_| "own")
+            .or(self.model.as_deref())
+            .filter(|spec| !spec.is_empty() && self.analysis != Analysis::Embedded)
     }
 
     /// The budget from now, without the default time limit.

@@ -27,6 +27,8 @@
 mod actor;
 mod environment;
 pub(crate) mod journal;
+#[cfg(feature = "serve")]
+pub(crate) mod moments;
 pub(crate) mod program;
 mod real;
 mod report;

@@ -39,6 +39,9 @@ pub struct Report {
     pub trace: Vec<Entry>,
     pub warnings: Vec<String>,
     pub diagnostics: Vec<Diagnostic>,
+    #[cfg(feature = "serve")]
+    #[serde(skip)]
+    pub(crate) moments: Vec<super::moments::Moment>,
 }
 
 /// One line of a trace.
@@ -74,11 +77,20 @@ pub(super) struct Log<'a, 'w> {
     live: Option<&'w mut dyn Write>,
     /// Roughly the bytes of the trace.
     kept: usize,
+    /// Whether the report gets the trace even though it is shown as it happens.
+    keeps_all: bool,
 }
 
 impl<'a, 'w> Log<'a, 'w> {
     pub fn new(run: &Run, options: &'a Options, live: Option<&'w mut dyn Write>) -> Self {
-        Log { report: Report::default(), is_quiet: run.quiet, options, live, kept: 0 }
+        Log {
+            report: Report::default(),
+            is_quiet: run.quiet,
+            options,
+            live,
+            kept: 0,
+            keeps_all: run.trace,
+        }
     }
 
     pub fn say(&mut self, kind: &'static str, subject: impl Into<String>, text: impl Into<String>) {
@@ -97,20 +109,13 @@ impl<'a, 'w> Log<'a, 'w> {
         }
         let (time, subject, text) = (self.report.time, subject.into(), text.into());
         let entry = Entry { time, kind, subject, reason, text };
-        match &mut self.live {
-            // Nobody is reading any more.
-            Some(live) => drop(
-                writeln!(live, "{entry}")
-                    .inspect_err(|_| self.options.cancel.store(true, Ordering::Relaxed)),
-            ),
-            None => {
-                self.kept += size_of::<Entry>() + entry.subject.len() + entry.text.len();
-                self.report.trace.push(entry);
-            }
+        // An error means that nobody is reading any more.
+        if self.live.as_mut().is_some_and(|live| writeln!(live, "{entry}").is_err()) {
+            self.options.cancel.store(true, Ordering::Relaxed);
         }
-        if self.kept > self.options.memory_limit.unwrap_or(crate::options::DEFAULT_MEMORY) / 8 {
-            self.is_quiet = true;
-            self.report.warnings.push(format!("The trace ends at {time}, for want of memory."));
+        if self.live.is_none() || self.keeps_all {
+            self.kept += size_of::<Entry>() + entry.subject.len() + entry.text.len();
+            self.report.trace.push(entry);
         }
     }
 

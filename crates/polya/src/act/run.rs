@@ -43,8 +43,12 @@ pub struct Run {
     pub unconfirmed: Option<Outcome>,
     /// Keep no trace, and do not count the situations of reconsideration.
     pub quiet: bool,
-    /// Trace an AgentSpeak program, which by default shows only what its agents print.
+    /// Trace an AgentSpeak program, which by default shows only what its agents print. For a space,
+    /// keep the trace in the report even if it is shown as it happens.
     pub trace: bool,
+    /// How many ticks of a simulation to keep in the report's `moments`.
+    #[cfg(feature = "serve")]
+    pub(crate) moments: usize,
 }
 
 impl Default for Run {
@@ -67,6 +71,8 @@ impl Default for Run {
             unconfirmed: None,
             quiet: false,
             trace: false,
+            #[cfg(feature = "serve")]
+            moments: 0,
         }
     }
 }

@@ -127,6 +127,8 @@ pub fn agent(
     let (is_exact, mut idle) = (stage.world.bodies()[setup.body.index()].exact, None);
     loop {
         let command = actor.step(&Percept::Sensed(stage.simulator.see(setup.body)?), log)?;
+        #[cfg(feature = "serve")]
+        super::moments::keep(&stage.simulator, Some(&actor), run, log);
         let order = actor.space.order(actor.agent.beliefs());
         let is_waiting = command == Command::Wait;
         let is_free =
@@ -167,6 +169,8 @@ pub fn controller(
     let (mut seen, mut is_under_way) = (Vec::new(), false);
     while !stage.is_over() && (stage.has_horizon() || stage.verdict().is_none()) {
         budget.check()?;
+        #[cfg(feature = "serve")]
+        super::moments::keep(&stage.simulator, None, run, log);
         let percept = stage.simulator.see(agent.body)?;
         if percept != seen {
             log.say("see", world.show_percept(agent.body, &percept), "");
@@ -190,6 +194,8 @@ pub fn controller(
         is_under_way = tick.happened.outcome == Outcome::UnderWay;
         stage.record(*order, &tick, log);
     }
+    #[cfg(feature = "serve")]
+    super::moments::keep(&stage.simulator, None, run, log);
     stage.judge(log);
     Ok(())
 }

@@ -8,6 +8,7 @@ use polya_base::{Budget, count};
 use polya_logic::Numbering;
 use serde_json::json;
 
+use super::report::Table;
 use super::save::Writer;
 use super::{Finding, Job};
 use crate::report::Halt;
@@ -113,17 +114,6 @@ impl Job<'_> {
     }
 }
 
-fn grid(rows: &[Vec<String>]) -> String {
-    let width =
-        |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-    let widths: Vec<usize> = (0..rows[0].len()).map(width).collect();
-    let line = |row: &Vec<String>| {
-        let cells = row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}  "));
-        cells.collect::<String>().trim_end().to_owned()
-    };
-    rows.iter().map(line).collect::<Vec<_>>().join("\n")
-}
-
 fn cell(all: &Assessment, question: Question) -> String {
     match all.answer(question).as_ref().map(|answer| &answer.value) {
         Err(_) => "unknown".into(),
@@ -143,13 +133,14 @@ fn cell(all: &Assessment, question: Question) -> String {
 }
 
 /// A row for each property, and a column for each agent and for each body that no agent has.
-fn properties(all: &Assessment, survey: &Survey) -> String {
+fn properties(all: &Assessment, survey: &Survey) -> Table {
+    let title = "Properties";
     let agents = all.system.agents.iter().map(|agent| agent.name.clone()).zip(&survey.agents);
     let bodies =
         all.system.bodies.iter().map(|body| format!("body {}", body.name)).zip(&survey.bodies);
     let columns: Vec<_> = agents.chain(bodies).filter(|column| !column.1.is_empty()).collect();
     let Some(fullest) = columns.iter().map(|column| column.1).max_by_key(|all| all.len()) else {
-        return String::new();
+        return Table { title, rows: Vec::new() };
     };
     let mut rows =
         vec![[String::new()].into_iter().chain(columns.iter().map(|c| c.0.clone())).collect()];
@@ -158,10 +149,10 @@ fn properties(all: &Assessment, survey: &Survey) -> String {
         let cells = asked.map(|named| named.map_or("-".into(), |named| cell(all, named.1)));
         rows.push([name.replace('_', " ")].into_iter().chain(cells).collect());
     }
-    grid(&rows)
+    Table { title, rows }
 }
 
-fn classes(all: &Assessment, survey: &Survey) -> String {
+fn classes(all: &Assessment, survey: &Survey) -> Table {
     let class = |&(name, question): &(&str, Question)| match all.answer(question) {
         Ok(answer) => {
             format!("{}{}", if answer.holds() { "" } else { "not " }, name.replace('_', "-"))
@@ -169,11 +160,12 @@ fn classes(all: &Assessment, survey: &Survey) -> String {
         Err(_) => format!("perhaps {}", name.replace('_', "-")),
     };
     let classes = polya_base::join_and(survey.task.iter().map(class));
-    if classes.is_empty() { classes } else { format!("The task is {classes}.") }
+    let sentence = (!classes.is_empty()).then(|| vec![format!("The task is {classes}.")]);
+    Table { title: "The task", rows: sentence.into_iter().collect() }
 }
 
 /// A row for each pair of agents, and a column for each order that applies to some agent.
-fn comparison(all: &Assessment, survey: &Survey) -> String {
+fn comparison(all: &Assessment, survey: &Survey) -> Table {
     let tables = survey.orders.iter().map(|&order| (order.name(), Survey::table(all, order)));
     let tables: Vec<_> =
         tables.filter(|it| it.1.iter().flatten().any(|&holds| holds != Some(false))).collect();
@@ -194,11 +186,11 @@ fn comparison(all: &Assessment, survey: &Survey) -> String {
             rows.push([pair].into_iter().chain(signs.map(String::from)).collect());
         }
     }
-    grid(&rows)
+    Table { title: "Comparison", rows }
 }
 
-fn chains(all: &Assessment, survey: &Survey) -> String {
+fn chains(all: &Assessment, survey: &Survey) -> Table {
     let diagrams = survey.diagrams(all).into_iter().filter(|diagram| !diagram.is_empty());
     let rows: Vec<_> = diagrams.map(|it| vec![it.title.clone(), it.chains().join(";  ")]).collect();
-    if rows.is_empty() { String::new() } else { grid(&rows) }
+    Table { title: "Orders", rows }
 }

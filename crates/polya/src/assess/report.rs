@@ -45,12 +45,33 @@ pub struct Report {
     pub doubts: Vec<String>,
     /// Errors and warnings, each with its place.
     pub diagnostics: Vec<Diagnostic>,
-    /// The tables, as text.
+    /// The verdicts, laid out for a person.
     #[serde(skip)]
-    pub(super) tables: Vec<String>,
+    pub(crate) tables: Vec<Table>,
     /// How to run each saved controller.
     #[serde(skip)]
     pub(super) hints: Vec<String>,
+}
+
+/// Rows of one length. A first row that starts with an empty cell names the columns.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Table {
+    pub title: &'static str,
+    pub rows: Vec<Vec<String>>,
+}
+
+impl Table {
+    fn text(&self) -> String {
+        let rows = &self.rows;
+        let width =
+            |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+        let widths: Vec<usize> = (0..rows.first().map_or(0, Vec::len)).map(width).collect();
+        let line = |row: &Vec<String>| {
+            let cells = row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}  "));
+            cells.collect::<String>().trim_end().to_owned()
+        };
+        rows.iter().map(line).collect::<Vec<_>>().join("\n")
+    }
 }
 
 /// A formula or an axiom, checked on one subject.
@@ -95,13 +116,34 @@ pub struct Finding {
     pub controller: Option<Value>,
     /// The verdict as a sentence.
     #[serde(skip)]
-    pub(super) heading: String,
+    pub(crate) heading: String,
 }
 
 impl Report {
     #[cfg(feature = "mcp")]
     pub(crate) fn error(message: String) -> Report {
         Report { status: Status::Error, message, ..Report::default() }
+    }
+}
+
+impl Checked {
+    pub(crate) fn heading(&self) -> String {
+        let verdict = match self.holds {
+            Value::Bool(true) => "holds",
+            Value::Bool(false) => "FAILS",
+            Value::Null => "does not apply",
+            _ => "is unknown",
+        };
+        let agent = self.agent.as_ref().map(|agent| format!(" for {agent}")).unwrap_or_default();
+        format!("{} {verdict}{agent}.", self.formula)
+    }
+
+    pub(crate) fn lines(&self) -> Vec<String> {
+        let bare = |text: &str| text.replace(' ', "");
+        let reading = self.read_as.iter().filter(|read| bare(read) != bare(&self.formula));
+        let witness = (self.holds == true && !self.trace.is_empty()).then(|| "For example:".into());
+        let lines = reading.map(|read| format!("That is: {read}"));
+        lines.chain(witness).chain(self.words.iter().cloned()).collect()
     }
 }
 
@@ -115,22 +157,8 @@ impl fmt::Display for Report {
             .iter()
             .filter_map(|(agent, words)| Some(format!("{agent}: {}", words.as_str()?)));
         let mut parts = vec![diagnosis.collect::<Vec<_>>().join("\n")];
-        for Checked { formula, agent, holds, read_as, trace, words, .. } in &self.formulas {
-            let verdict = match holds {
-                Value::Bool(true) => "holds",
-                Value::Bool(false) => "FAILS",
-                Value::Null => "does not apply",
-                _ => "is unknown",
-            };
-            let agent = agent.as_ref().map(|agent| format!(" for {agent}")).unwrap_or_default();
-            let bare = |text: &str| text.replace(' ', "");
-            let reading = read_as.iter().filter(|read| bare(read) != bare(formula));
-            let lines = reading.map(|read| format!("That is: {read}"));
-            let witness = (holds == true && !trace.is_empty()).then(|| "For example:".into());
-            let lines = lines.chain(witness).chain(words.iter().cloned());
-            parts.push(block(&format!("{formula} {verdict}{agent}."), &lines.collect::<Vec<_>>()));
-        }
-        parts.extend(self.tables.iter().cloned());
+        parts.extend(self.formulas.iter().map(|it| block(&it.heading(), &it.lines())));
+        parts.extend(self.tables.iter().map(Table::text));
         parts.extend(self.evidence.iter().map(|it| block(&format!("{}.", it.heading), &it.words)));
         parts.push(self.hints.join("\n"));
         parts.extend(self.doubts.iter().map(|doubt| format!("Doubt: {doubt}")));

@@ -12,7 +12,7 @@ use std::time::Duration;
 use clap::Args;
 use polya::act::{Commitment, Outcome, Reconsider, Run};
 use polya::tileworld::Sweep;
-use polya::{Options, Status};
+use polya::{Options, Page, Status};
 
 use crate::arguments::{Instance, file_or_stdin, seconds, size};
 use crate::progress::ProgressLine;
@@ -43,6 +43,12 @@ pub struct Act {
     /// Which of the file's tasks to judge the run on
     #[arg(long, value_name = "NAME")]
     task: Option<String>,
+    /// A folder of your own spaces [default: ~/.local/share/polya/library]
+    #[arg(long, value_name = "DIR", env = "POLYA_LIBRARY")]
+    library: Option<OsString>,
+    /// Also write the result as one web page
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
 
     /// Which of the lecture's control loops, from 1 to 7
     #[arg(long = "loop", value_name = "N", default_value_t = 7, help_heading = "Agent")]
@@ -106,11 +112,12 @@ impl Act {
         }
         let (mut options, mut run) = (Options::default(), Run::default());
         (options.time_limit, options.memory_limit) = (self.time_limit, self.memory_limit);
-        let Instance { problem, set, data } = self.instance;
-        (options.problem, options.set, options.data) = (problem, set, data);
-        let named = std::env::var_os("POLYA_LIBRARY").filter(|folder| !folder.is_empty());
-        options.library =
-            named.map(PathBuf::from).or(crate::folders::library().filter(|folder| folder.is_dir()));
+        self.instance.apply(&mut options);
+        options.library = crate::folders::library_in_use(self.library);
+        let page = match self.report.map(|path| Page::new(&path, &input, &options)).transpose() {
+            Ok(page) => page,
+            Err(message) => return crate::refuse(&message, json),
+        };
         (run.seed, run.steps, run.quiet, run.effort) =
             (self.seed, self.steps, self.quiet, self.effort);
         (run.agent, run.body, run.task) = (self.agent, self.body, self.task);
@@ -120,12 +127,19 @@ impl Act {
         (run.attempts, run.journal, run.unconfirmed) =
             (self.attempts, self.journal, self.unconfirmed);
         crate::cancel_on_interrupt(&options);
-        run.trace = self.trace;
+        run.trace = self.trace || page.is_some();
         if self.second.is_none() && polya::agentspeak::is_program(self.input.as_ref()) {
+            if page.is_some() {
+                return crate::refuse("An AgentSpeak program has no --report.", json);
+            }
             return crate::agentspeak::run(self.input.as_ref(), &run, &options, json);
         }
         let mut out = io::stdout();
-        let report = polya::act(&input, &run, &options, if json { None } else { Some(&mut out) });
+        let mut report =
+            polya::act(&input, &run, &options, if json { None } else { Some(&mut out) });
+        if let Some(Err(trouble)) = page.map(|page| page.write_run(&report)) {
+            (report.status, report.message) = (Status::Error, format!("{trouble} {report}"));
+        }
         if !json {
             let warnings = report.warnings.iter().map(|warning| format!("warning: {warning}"));
             let diagnostics = report.diagnostics.iter().map(|each| format!("{}\n", each.rendered));

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{Arg, Args, Parser, Subcommand};
+use polya::spelling::{analysis, format};
+pub use polya::spelling::{seconds, size};
 use polya::{Analysis, Format, Input, Language, Options};
 
 use crate::folders;
@@ -34,13 +36,29 @@ pub enum Mode {
     Eaters(Box<crate::eaters::Eaters>),
     /// Carry a space out, as an agent in its simulated world or against a real system
     Act(Box<crate::act::Act>),
+    /// Talk to an agent in English: instruct it, question it, and ask why
+    Talk(Box<crate::talk::Talk>),
     /// Decide agents' properties and say what to change, or check temporal formulas
     Assess(Box<crate::assess::Assess>),
+    /// Run many jobs on all cores, each under its own limits; run it again to resume
+    Batch(crate::batch::Batch),
+    /// Lay .space files out in the usual way, keeping their comments and meaning
+    Fmt(crate::fmt::Fmt),
+    /// Print a script that completes polya's commands and flags in your shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Print the man page
+    Man,
     /// Compare reconsideration strategies in Tileworld, and plot them
     Tileworld(crate::act::Tileworld),
     /// Serve check, solve, validate, compare and assess to your assistant, over the Model Context Protocol
     #[cfg(feature = "mcp")]
     Mcp(crate::mcp::Server),
+    /// Open the workbench, to read, edit, solve and play problems in your browser
+    #[cfg(feature = "serve")]
+    Serve(crate::serve::Workbench),
 }
 
 #[derive(Subcommand)]
@@ -69,6 +87,9 @@ pub enum Command {
         /// Write the plan in the planning competitions' format, and each better one as it is found
         #[arg(long, value_name = "FILE")]
         plan_file: Option<PathBuf>,
+        /// Also write the result as one web page
+        #[arg(long, value_name = "FILE.html")]
+        report: Option<PathBuf>,
         #[command(flatten)]
         instance: Instance,
         #[command(flatten)]
@@ -180,6 +201,12 @@ pub struct Instance {
     /// Take such settings from a JSON object
     #[arg(long, value_name = "FILE.json")]
     pub data: Option<PathBuf>,
+}
+
+impl Instance {
+    pub fn apply(self, options: &mut Options) {
+        (options.problem, options.set, options.data) = (self.problem, self.set, self.data);
+    }
 }
 
 #[derive(Args)]
@@ -313,15 +340,6 @@ fn is_prose(text: &str) -> bool {
         || text.split_whitespace().count() >= 4 && !extension && !rooted
 }
 
-fn format(name: &str) -> Result<Format, &'static str> {
-    match name {
-        "english" => Ok(Format::English),
-        "space" => Ok(Format::Space),
-        "pddl" => Ok(Format::Pddl),
-        _ => Err("write `english`, `space` or `pddl`"),
-    }
-}
-
 fn language(name: &str) -> Result<Language, &'static str> {
     match name {
         "pddl" => Ok(Language::Pddl),
@@ -329,41 +347,4 @@ fn language(name: &str) -> Result<Language, &'static str> {
         "soar" => Ok(Language::Soar),
         _ => Err("write `pddl`, `soar` or `space`"),
     }
-}
-
-fn analysis(name: &str) -> Result<Analysis, &'static str> {
-    match name {
-        "graph" => Ok(Analysis::Graph),
-        "fixed" => Ok(Analysis::Fixed),
-        "embedded" => Ok(Analysis::Embedded),
-        "one-shot" => Ok(Analysis::OneShot),
-        "direct" => Ok(Analysis::Direct),
-        _ => Err("write `graph`, `fixed`, `embedded`, `one-shot` or `direct`"),
-    }
-}
-
-pub fn seconds(text: &str) -> Result<Duration, &'static str> {
-    match text.trim_end_matches('s').parse::<f64>() {
-        _ if text == "none" => Ok(Duration::MAX),
-        Ok(seconds) if seconds >= 0.0 => {
-            Ok(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
-        }
-        _ => Err("write a number of seconds, or `none`"),
-    }
-}
-
-pub fn size(text: &str) -> Result<usize, &'static str> {
-    const HELP: &str = "write a size such as 500M or 8G";
-    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-    let number = number.trim().parse::<f64>().ok().filter(|number| *number > 0.0).ok_or(HELP)?;
-    let power = match unit.to_lowercase().as_str() {
-        "b" => 0,
-        "k" | "kb" | "kib" => 1,
-        // A bare number is in megabytes, as for other planners.
-        "" | "m" | "mb" | "mib" => 2,
-        "g" | "gb" | "gib" => 3,
-        "t" | "tb" | "tib" => 4,
-        _ => return Err(HELP),
-    };
-    Ok((number * 1024f64.powi(power)) as usize)
 }

@@ -8,9 +8,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use clap::Args;
-use polya::Options;
 use polya::act::{Commitment, Reconsider};
 use polya::assess::Request;
+use polya::{Options, Page, Status};
 
 use crate::arguments::{Instance, file_or_stdin, seconds, size};
 use crate::progress::ProgressLine;
@@ -38,6 +38,12 @@ pub struct Assess {
     /// Which of the file's tasks
     #[arg(long, value_name = "NAME")]
     task: Option<String>,
+    /// A folder of your own spaces [default: ~/.local/share/polya/library]
+    #[arg(long, value_name = "DIR", env = "POLYA_LIBRARY")]
+    library: Option<OsString>,
+    /// Also write the result as one web page
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
 
     /// A formula of CTL* with Bel, Des and Int, or the name of an axiom; may be repeated
     #[arg(long, value_name = "TEXT", help_heading = "Logic")]
@@ -83,11 +89,12 @@ impl Assess {
         }
         let (mut options, mut request) = (Options::default(), Request::default());
         (options.time_limit, options.memory_limit) = (self.time_limit, self.memory_limit);
-        let Instance { problem, set, data } = self.instance;
-        (options.problem, options.set, options.data) = (problem, set, data);
-        let named = std::env::var_os("POLYA_LIBRARY").filter(|folder| !folder.is_empty());
-        options.library =
-            named.map(PathBuf::from).or(crate::folders::library().filter(|folder| folder.is_dir()));
+        self.instance.apply(&mut options);
+        options.library = crate::folders::library_in_use(self.library);
+        let page = match self.report.map(|path| Page::new(&path, &input, &options)).transpose() {
+            Ok(page) => page,
+            Err(message) => return crate::refuse(&message, json),
+        };
         (request.only, request.explain, request.task) =
             (self.only, self.explain || json, self.task);
         (request.save, request.picture) = (self.save, self.picture);
@@ -101,8 +108,14 @@ impl Assess {
             let line = line.clone();
             options.progress = Some(Arc::new(move |progress| line.update(progress)));
         }
-        let report = polya::assess(&input, &request, &options);
+        let mut report = polya::assess(&input, &request, &options);
         line.clear();
+        if let Some(Err(trouble)) = page.map(|page| page.write_assessment(&report)) {
+            if !json {
+                _ = writeln!(io::stdout(), "{report}");
+            }
+            (report.status, report.message) = (Status::Error, trouble);
+        }
         if !json {
             report
                 .diagnostics

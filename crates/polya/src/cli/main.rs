@@ -5,34 +5,62 @@ mod agentspeak;
 mod arguments;
 mod ask;
 mod assess;
+mod batch;
 #[cfg(unix)]
 mod cluster;
+mod config;
 mod eaters;
+mod fmt;
 mod folders;
+mod manual;
 #[cfg(feature = "mcp")]
 mod mcp;
 mod progress;
+#[cfg(feature = "serve")]
+mod serve;
 mod soar;
+mod talk;
 
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use clap::Parser;
-use polya::{Report, Status};
+use clap::{CommandFactory, FromArgMatches, Parser};
+use polya::{Page, Report, Status};
 
 use arguments::{Arguments, Command, Mode};
 use progress::ProgressLine;
 
 fn main() -> ExitCode {
-    let (report, json, prints_space) = match Arguments::try_parse() {
+    if std::env::args_os().nth(1).is_some_and(|argument| argument == batch::WORKER) {
+        polya::batch::work();
+        return ExitCode::SUCCESS;
+    }
+    let arguments = match config::apply(Arguments::command()) {
+        Ok(grammar) => grammar.try_get_matches().and_then(|it| Arguments::from_arg_matches(&it)),
+        // Help and the version do not depend on the configuration.
+        Err(message) => match Arguments::try_parse() {
+            Ok(Arguments { json, .. }) => return refuse(&message, json),
+            usage => usage,
+        },
+    };
+    let (report, json, prints_space) = match arguments {
         #[cfg(feature = "mcp")]
         Ok(Arguments { mode: Mode::Mcp(server), .. }) => return server.run(),
+        #[cfg(feature = "serve")]
+        Ok(Arguments { mode: Mode::Serve(workbench), json }) => return workbench.run(json),
         Ok(Arguments { mode: Mode::Soar(soar), json }) => return soar.run(json),
         Ok(Arguments { mode: Mode::Eaters(eaters), json }) => return eaters.run(json),
         Ok(Arguments { mode: Mode::Act(act), json }) => return act.run(json),
+        Ok(Arguments { mode: Mode::Talk(talk), json }) => return talk.run(json),
         Ok(Arguments { mode: Mode::Assess(assess), json }) => return assess.run(json),
+        Ok(Arguments { mode: Mode::Batch(batch), json }) => return batch.run(json),
+        Ok(Arguments { mode: Mode::Fmt(fmt), json }) => return fmt.run(json),
+        Ok(Arguments { mode: Mode::Completions { shell }, json }) => {
+            return manual::completions(shell, json);
+        }
+        Ok(Arguments { mode: Mode::Man, json }) => return manual::man(json),
         Ok(Arguments { mode: Mode::Tileworld(sweep), json }) => return sweep.run(json),
         Ok(Arguments { mode: Mode::Once(command), json }) => (
             run(&command),
@@ -48,6 +76,10 @@ fn main() -> ExitCode {
         Err(error) => error.exit(),
     };
     exit_code(print(&report, json, prints_space), report.status)
+}
+
+fn refuse(message: &str, json: bool) -> ExitCode {
+    exit_code(print(&Report::error(message), json, false), Status::Error)
 }
 
 fn exit_code(printed: io::Result<()>, status: Status) -> ExitCode {
@@ -88,6 +120,13 @@ fn run(command: &Command) -> Report {
         Command::Validate { plan, .. } => Some(arguments::file_or_stdin(plan.as_os_str())),
         _ => None,
     };
+    let page = match command {
+        Command::Solve { report: Some(path), .. } => match Page::new(path, &input, &options) {
+            Ok(page) => Some(page),
+            Err(message) => return Report::error(message),
+        },
+        _ => None,
+    };
     cancel_on_interrupt(&options);
     #[cfg(unix)]
     let cpu_limit = cluster::obey(&mut options);
@@ -105,7 +144,6 @@ fn run(command: &Command) -> Report {
             ask::ask(question, &cancel)
         }));
     }
-    #[cfg_attr(not(unix), allow(unused_mut))]
     let mut report = match (command, plan) {
         (Command::Eval { .. }, _) => polya::eval(&input, &options),
         (Command::Export { to, output, .. }, _) => polya::export(&input, *to, output, &options),
@@ -117,6 +155,9 @@ fn run(command: &Command) -> Report {
     line.clear();
     #[cfg(unix)]
     cpu_limit.explain(&mut report);
+    if let Some(Err(trouble)) = page.map(|page| page.write_solution(&report)) {
+        (report.status, report.message) = (Status::Error, format!("{} {trouble}", report.message));
+    }
     report
 }
 

@@ -31,9 +31,7 @@ impl Server {
     pub fn run(self) -> ExitCode {
         let mut options = Options::default();
         options.roots = Some(self.root);
-        options.library = self.library.filter(|folder| !folder.is_empty()).map(PathBuf::from);
-        let usual = || folders::library().filter(|folder| folder.is_dir());
-        options.library = options.library.or_else(usual);
+        options.library = folders::library_in_use(self.library);
         (options.time_limit, options.memory_limit) = (self.time_limit, self.memory_limit);
         if io::stdin().is_terminal() {
             let hint = "Waiting for an MCP client. Add `polya mcp` to your assistant's servers, \

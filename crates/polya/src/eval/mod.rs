@@ -12,7 +12,7 @@ pub use score::{Outcome, Score, table};
 
 use crate::report::Halt;
 use crate::{Analysis, Format, Input, Options, Report, Status, english, files, library};
-use problems::Problem;
+pub(crate) use problems::{Expected, Problem};
 use results::Results;
 
 /// Scores an analysis on problems with known answers, one JSON object a line.
@@ -107,7 +107,7 @@ fn conclusion(results: &[Outcome], waiting: u64, prompt: Option<&Path>) -> (Stat
 }
 
 /// The options for one problem, with its own entry in each folder.
-fn for_problem(problem: &Problem, options: &Options) -> Result<Options, Halt> {
+pub(crate) fn for_problem(problem: &Problem, options: &Options) -> Result<Options, Halt> {
     let (name, file) = (problem.file_name(), format!("{}.jsonl", problem.file_name()));
     let model = options.model().map(|spec| match spec.split_once(':') {
         Some(("manual", folder)) => format!("manual:{}", Path::new(folder).join(&name).display()),
@@ -133,7 +133,7 @@ fn for_problem(problem: &Problem, options: &Options) -> Result<Options, Halt> {
     })
 }
 
-fn attempt(problem: &Problem, options: &Options) -> Report {
+pub(crate) fn attempt(problem: &Problem, options: &Options) -> Report {
     if options.analysis != Analysis::Direct {
         return crate::solve(&Input::named_text(&problem.text, &problem.id), options);
     }

@@ -56,7 +56,7 @@ pub struct Score {
 }
 
 impl Outcome {
-    pub(super) fn judge(problem: &Problem, answer: Report) -> Outcome {
+    pub(crate) fn judge(problem: &Problem, answer: Report) -> Outcome {
         let verdict = match (answer.status, answer.cost, problem.expect) {
             (Status::Solved, Some(cost), Expected::Solved { cost: Some(least) }) => {
                 if (cost - least).abs() <= 1e-6 * least.abs().max(1.0) {
@@ -112,7 +112,7 @@ impl Score {
     }
 
     /// One for each kind in the order met, and last one for all.
-    pub(super) fn by_kind(outcomes: &[Outcome]) -> Vec<Score> {
+    pub(crate) fn by_kind(outcomes: &[Outcome]) -> Vec<Score> {
         let mut scores: Vec<Score> = Vec::new();
         for Outcome { kind, .. } in outcomes {
             if !kind.is_empty() && scores.iter().all(|score| score.kind != *kind) {

@@ -5,21 +5,28 @@ mod agent;
 mod agentspeak;
 mod assess;
 mod bad_input;
+mod batch;
 mod check;
+mod config;
 mod eaters;
 #[cfg(unix)]
 mod environment;
 mod eval;
 mod fixed;
+mod fmt;
 mod graph;
 mod hierarchy;
 #[cfg(feature = "mcp")]
 mod mcp;
+mod page;
 mod pddl;
 mod reuse;
 mod script;
+#[cfg(feature = "serve")]
+mod serve;
 mod soar;
 mod solve;
+mod talk;
 mod validate;
 mod worlds;
 
@@ -71,6 +78,7 @@ impl Folder {
         command.args(arguments).current_dir(self.0.path());
         command.env_remove("POLYA_MODEL").env_remove("POLYA_LIBRARY");
         command.env("XDG_DATA_HOME", self.path("data")).env("XDG_CACHE_HOME", self.path("cache"));
+        command.env_remove("POLYA_CONFIG").env("XDG_CONFIG_HOME", self.path("config"));
         command.env("HF_HUB_OFFLINE", "1").env("HF_HUB_CACHE", self.path("no-models"));
         command
     }

@@ -205,3 +205,10 @@ fn a_proof_that_runs_out_of_address_space_leaves_its_plan() {
     assert_eq!((&report["limit"], &report["optimal"]), (&"memory".into(), &false.into()));
     assert!(folder.read("plan").starts_with("(jump)"));
 }
+
+#[test]
+fn a_space_pasted_with_non_breaking_spaces_is_not_taken_for_english() {
+    let text = "space up { state on: bool = False; operator go() { on = True }; goal on }";
+    let folder = Folder::with(&[("pasted.txt", &text.replace(' ', "\u{a0}"))]);
+    assert_eq!(folder.json(&["solve", "pasted.txt"], "solved")["cost"], 1);
+}

@@ -1,0 +1,7 @@
+(define (problem two-parcels)
+  (:domain van)
+  (:objects depot market harbour - place  books tea - parcel)
+  (:init (van-at depot) (empty) (at books depot) (at tea harbour)
+         (road depot market) (road market depot)
+         (road market harbour) (road harbour market))
+  (:goal (and (at books harbour) (at tea market))))
