@@ -1,7 +1,10 @@
 //! Things, facts and deeds in English.
 
+use std::cell::RefCell;
+
 use polya_base::join_and;
 use polya_model::{Comparison, Measure, State, Step, Stop, Style, Value, WordKind};
+use rustc_hash::FxHashMap;
 
 use crate::english::{Form, capitalised, plural, spell, turned_round, verb_form, with_article};
 use crate::formula::{Atom, Literal};
@@ -20,6 +23,7 @@ pub struct Voice<'a> {
     pub named: Vec<Value>,
     /// The things of the claim or deed being put into words. None is described by way of another.
     topics: Vec<Value>,
+    landmarks: RefCell<FxHashMap<Value, Option<String>>>,
 }
 
 /// A claim, in parts: "the block", "be", "on the table".
@@ -75,7 +79,7 @@ impl Claim {
 
 impl<'a> Voice<'a> {
     pub fn new(scene: &'a Scene, now: &'a State) -> Self {
-        Voice { scene, now, named: Vec::new(), topics: Vec::new() }
+        Voice { scene, now, named: Vec::new(), topics: Vec::new(), landmarks: RefCell::default() }
     }
 
     fn declared(&self, kind: WordKind) -> impl Iterator<Item = WordId> + use<'a> {
@@ -152,6 +156,16 @@ impl<'a> Voice<'a> {
         })
     }
 
+    /// As `plain`, worked out once: each description asks it of every other thing.
+    fn landmark(&self, thing: &Value) -> Result<Option<String>, Stop> {
+        if let Some(known) = self.landmarks.borrow().get(thing) {
+            return Ok(known.clone());
+        }
+        let phrase = self.plain(thing)?;
+        self.landmarks.borrow_mut().insert(thing.clone(), phrase.clone());
+        Ok(phrase)
+    }
+
     pub fn thing(&mut self, thing: &Value) -> Result<String, Stop> {
         if let Value::List(members) = thing {
             let groups = self.declared(WordKind::Group).next();
@@ -175,9 +189,11 @@ impl<'a> Voice<'a> {
         for word in relations.filter(|&word| matches!(lexicon[word].sense(), Sense::Def(_))) {
             let is_agents = lexicon[word].cases[0].of_agent && lexicon[word].kind == WordKind::Verb;
             for other in self.scene.sort(word, usize::from(!is_agents)) {
-                if self.topics.contains(&other) {
+                let Some(landmark) =
+                    self.landmark(&other)?.filter(|_| !self.topics.contains(&other))
+                else {
                     continue;
-                }
+                };
                 let holds = |own: &Value| {
                     let pair = if is_agents {
                         [other.clone(), own.clone()]
@@ -190,18 +206,18 @@ impl<'a> Voice<'a> {
                 for rival in alike.iter().filter(|rival| *rival != thing) {
                     is_unique = is_unique && !holds(rival)?;
                 }
-                let Some(other) = (if is_unique { self.plain(&other)? } else { None }) else {
+                if !is_unique {
                     continue;
-                };
+                }
                 let phrase = &lexicon[word].phrase;
                 return Ok(match lexicon[word].kind {
                     _ if is_agents => {
                         format!("the {kind} that I am {}", verb_form(phrase, Form::Ing))
                     }
                     WordKind::Verb => {
-                        format!("the {kind} which {} {other}", verb_form(phrase, Form::S))
+                        format!("the {kind} which {} {landmark}", verb_form(phrase, Form::S))
                     }
-                    _ => format!("the {kind} {phrase} {other}"),
+                    _ => format!("the {kind} {phrase} {landmark}"),
                 });
             }
         }

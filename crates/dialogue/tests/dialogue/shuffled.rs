@@ -306,7 +306,7 @@ fn answers_and_deeds_agree_with_the_state() {
             );
             // "Ever" takes in the states between the steps, so it is checked only one way.
             for (at, piece) in table.pieces.iter().enumerate() {
-                seen.extend(piece.on.map(|under| (at, under)));
+                seen.extend(piece.on.filter(|&under| under < PIECES).map(|under| (at, under)));
             }
             for (upper, lower) in &seen {
                 let reply = conversation.say(&format!("Was p{upper} ever on p{lower}?")).unwrap();
