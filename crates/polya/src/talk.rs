@@ -18,6 +18,7 @@ use polya_llm::{LanguageModel, Request};
 use polya_model::Stop;
 use serde::Serialize;
 
+use crate::act::Trouble;
 use crate::load::Loaded;
 use crate::report::Halt;
 use crate::{Diagnostic, Format, Input, Options, Status, files};
@@ -141,23 +142,6 @@ pub fn talk(input: &Input, talk: &Talk, options: &Options, partner: &mut dyn Par
         }
     });
     Report { status, message, turns, diagnostics }
-}
-
-enum Trouble {
-    Stop(Stop),
-    Error(String),
-}
-
-impl From<Stop> for Trouble {
-    fn from(stop: Stop) -> Trouble {
-        Trouble::Stop(stop)
-    }
-}
-
-impl From<String> for Trouble {
-    fn from(message: String) -> Trouble {
-        Trouble::Error(message)
-    }
 }
 
 fn open_model(options: &Options) -> Result<Option<Box<dyn LanguageModel>>, polya_llm::Error> {

@@ -75,7 +75,7 @@ pub fn act_in(
 }
 
 /// Why a run stopped short.
-enum Trouble {
+pub(crate) enum Trouble {
     Stop(Stop),
     Error(String),
 }
