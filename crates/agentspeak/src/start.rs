@@ -44,16 +44,18 @@ pub fn run(path: &str, host: &mut dyn Host, settings: &Settings, budget: &Budget
             world.agents[id] = Some(agent);
         }
     }
-    Outcome {
-        ending: world.ending.unwrap_or(Ending::Idle),
-        sources: world.texts.sources,
-        diagnostics: world.texts.warnings,
+    let outcome = Outcome {
+        ending: world.ending.take().unwrap_or(Ending::Idle),
+        sources: std::mem::take(&mut world.texts.sources),
+        diagnostics: std::mem::take(&mut world.texts.warnings),
         agents: world.agents.len(),
         cycles: world.cycles,
         time: Duration::from_micros(world.now),
         failures: world.failures,
         waiting: world.agents.iter().flatten().map(|agent| agent.intentions.ids().count()).sum(),
-    }
+    };
+    budget.discard(world);
+    outcome
 }
 
 fn populate(world: &mut World, path: &str) -> Result<(), Unloadable> {

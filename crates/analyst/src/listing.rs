@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use polya_base::{Number, Span};
-use polya_notation::DeclarationKind;
+use polya_notation::{DeclarationKind, comment_start, number_literals};
 
 use crate::draft::Draft;
 
@@ -17,60 +17,33 @@ pub struct Listing<'a> {
     pub lines: Vec<Line<'a>>,
 }
 
-/// The place and value of each run of digits. With `alone`, only those that are no part of a name.
-fn digits(text: &str, alone: bool) -> Vec<(Range<usize>, Number)> {
-    let (bytes, mut found, mut at) = (text.as_bytes(), Vec::new(), 0);
-    let run = |from: usize| from + bytes[from..].iter().take_while(|b| b.is_ascii_digit()).count();
-    while at < bytes.len() {
-        let mut end = run(at);
-        if end > at && bytes.get(end) == Some(&b'.') && run(end + 1) > end + 1 {
-            end = run(end + 1);
-        }
-        let in_name = end > at && text[..at].ends_with(|c: char| c.is_alphabetic() || c == '_');
-        if end > at && !(alone && in_name) {
-            found.extend(Number::parse(&text[at..end]).map(|number| (at..end, number)));
-        }
-        at = end.max(at + 1);
-    }
-    found
-}
-
+/// The value of each run of digits, in prose or in a name.
 pub fn numbers_in(text: &str) -> Vec<Number> {
-    digits(text, false).into_iter().map(|found| found.1).collect()
+    let runs =
+        text.split(|c: char| !c.is_ascii_digit() && c != '.').flat_map(|run| run.split(".."));
+    let runs = runs.map(|run| run.trim_matches('.'));
+    // What has several points, such as a version, is several numbers.
+    let parts = |run: &'_ str| Vec::from_iter(run.split('.').filter_map(Number::parse));
+    runs.flat_map(|run| Number::parse(run).map_or_else(|| parts(run), |one| vec![one])).collect()
 }
 
 impl Line<'_> {
-    /// The line up to its comment, and the same with each quoted text blanked.
-    fn code(&self) -> (&str, String) {
-        let (mut bare, mut quoted, mut escaped) = (String::new(), false, false);
-        for (at, c) in self.text.char_indices() {
-            if c == '#' && !quoted {
-                return (&self.text[..at], bare);
-            }
-            quoted ^= c == '"' && !escaped;
-            escaped = c == '\\' && !escaped;
-            bare.extend(std::iter::repeat_n(
-                if quoted { ' ' } else { c },
-                if quoted { c.len_utf8() } else { 1 },
-            ));
-        }
-        (self.text, bare)
-    }
-
     pub fn without_comment(&self) -> &str {
-        self.code().0.trim()
+        self.text[..comment_start(self.text)].trim()
     }
 
     /// Every number that the line spells, in names too.
     pub fn numbers(&self) -> Vec<Number> {
-        numbers_in(self.code().0)
+        numbers_in(self.without_comment())
     }
 
     /// The numbers that the line computes with, and their places in its file.
     pub fn literals(&self) -> Vec<(Range<usize>, Number)> {
         let start = self.span.start as usize;
-        let shifted = |(at, number): (Range<usize>, _)| (start + at.start..start + at.end, number);
-        digits(&self.code().1, true).into_iter().map(shifted).collect()
+        let literal = |at: Range<usize>| {
+            Some((start + at.start..start + at.end, Number::parse(&self.text[at])?))
+        };
+        number_literals(self.text).filter_map(literal).collect()
     }
 }
 

@@ -4,6 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use crate::Alarm;
+
 /// Why work stopped without an answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Limit {
@@ -37,6 +39,7 @@ pub struct Budget {
     memory: Option<usize>,
     work: Option<u64>,
     cancelled: Arc<AtomicBool>,
+    alarm: Option<Arc<Alarm>>,
     listener: Option<Arc<Listener>>,
 }
 
@@ -68,6 +71,14 @@ impl Budget {
     #[must_use]
     pub fn with_cancel(mut self, flag: Arc<AtomicBool>) -> Self {
         self.cancelled = flag;
+        self
+    }
+
+    /// Ends by the alarm's deadline, and fails while the alarm says that memory is full.
+    #[must_use]
+    pub fn with_alarm(mut self, alarm: Arc<Alarm>) -> Self {
+        self.deadline = [self.deadline, alarm.deadline].into_iter().flatten().min();
+        self.alarm = Some(alarm);
         self
     }
 
@@ -108,7 +119,10 @@ impl Budget {
         if self.cancelled.load(Ordering::Relaxed) {
             Err(Limit::Interrupted)
         } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            self.alarm.iter().for_each(|alarm| alarm.heed(Instant::now()));
             Err(Limit::Time)
+        } else if self.alarm.as_ref().is_some_and(|alarm| alarm.is_full()) {
+            Err(Limit::Memory)
         } else {
             Ok(())
         }
@@ -117,6 +131,14 @@ impl Budget {
     /// Fails if the caller may not hold `bytes` in all.
     pub fn afford(&self, bytes: usize) -> Result<(), Limit> {
         if self.memory.is_some_and(|allowed| bytes > allowed) { Err(Limit::Memory) } else { Ok(()) }
+    }
+
+    /// Drops `value`, unless the time is up and the process is about to end: freeing millions of
+    /// small parts can take half as long as making them did.
+    pub fn discard<T>(&self, value: T) {
+        if self.alarm.as_ref().is_some_and(|alarm| alarm.is_heeded()) {
+            std::mem::forget(value);
+        }
     }
 
     /// Tells the listener, if there is one.
@@ -139,6 +161,16 @@ mod tests {
         assert_eq!(budget.clone().with_work(5).with_work(9).work(), Some(5));
         let budget = budget.with_time(Duration::ZERO).with_time(Duration::MAX);
         assert_eq!(budget.check(), Err(Limit::Time));
+    }
+
+    #[test]
+    fn only_its_own_deadline_heeds_an_alarm() {
+        let in_a_day = Instant::now() + Duration::from_secs(86_400);
+        for (deadline, is_heeded) in [(in_a_day, false), (Instant::now(), true)] {
+            let alarm = Arc::new(Alarm::at(Some(deadline)));
+            let budget = Budget::default().with_alarm(alarm.clone()).with_time(Duration::ZERO);
+            assert_eq!((budget.check(), alarm.is_heeded()), (Err(Limit::Time), is_heeded));
+        }
     }
 
     #[test]

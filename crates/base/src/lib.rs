@@ -2,20 +2,23 @@
 //!
 //! Internal to polya: nothing here is a stable interface.
 
+mod alarm;
 mod budget;
 mod decode;
 mod diagnostic;
 pub mod limits;
 mod number;
 mod source;
+pub mod typed;
 mod words;
 
+pub use alarm::Alarm;
 pub use budget::{Budget, Limit, Progress};
 pub use decode::{NotText, decode};
 pub use diagnostic::{Diagnostic, Severity};
 pub use number::Number;
 pub use source::{FileId, Place, Sources, Span};
-pub use words::{closest, count, join_and, printable};
+pub use words::{closest, count, digest, join_and, printable};
 
 /// Runs one level of a recursion over users' input, on a fresh stack if this one is nearly full.
 #[inline]

@@ -1,4 +1,4 @@
-//! The fixed limits on input. `docs/commands.md` lists them for users.
+//! The fixed limits on input. `docs/limits.md` lists them for users.
 
 /// Bytes in one input file.
 pub const FILE_BYTES: usize = 64 << 20;

@@ -44,8 +44,15 @@ impl Number {
         Number::ratio(value.into(), 1)
     }
 
-    /// Reads `12`, `1_000`, `-0.25` or `1e3`.
+    /// Reads `12`, `1_000`, `-0.25`, `1e3` or `1½`.
     pub fn parse(text: &str) -> Option<Number> {
+        if let Some(part) = text.chars().next_back().and_then(crate::typed::fraction) {
+            let whole = &text[..text.char_indices().next_back()?.0];
+            let digits = whole.strip_prefix('-').unwrap_or(whole);
+            let size = if digits.is_empty() { 0 } else { digits.parse::<u32>().ok()? };
+            let size = Number::whole(size.into())?.checked_add(part)?;
+            return Some(if digits.len() < whole.len() { -size } else { size });
+        }
         let text = text.replace('_', "");
         let (digits, exponent) = text.split_once(['e', 'E']).unwrap_or((&text, "0"));
         let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
@@ -245,6 +252,7 @@ mod tests {
         assert_eq!(n("2").checked_pow(-2), Some(n("0.25")));
         assert_eq!(n("0.75").gcd(n("2")), Some(n("0.25")));
         assert_eq!(n("7").checked_div(n("3")).unwrap().to_string(), "7/3");
+        assert_eq!([n("¾"), n("-1½")], [n("0.75"), n("-1.5")]);
         assert_eq!(n("-5e-2").to_string(), "-0.05");
     }
 

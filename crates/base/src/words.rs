@@ -33,9 +33,21 @@ pub fn count(number: u64, noun: &str) -> String {
     format!("{digits} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-/// `text` without the control characters that would steer a terminal.
+/// `text` without the characters that would steer a terminal, or reverse what follows them.
 pub fn printable(text: &str) -> String {
-    text.replace(|c: char| c.is_control() && c != '\n' && c != '\t', "\u{fffd}")
+    let steers = |c: char| {
+        c.is_control() && c != '\n' && c != '\t'
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    text.replace(steers, "\u{fffd}")
+}
+
+/// A short name for some bytes: 64-bit FNV-1a. It is stored in files, so it must never change.
+pub fn digest(bytes: impl IntoIterator<Item = u8>) -> String {
+    let hash = bytes.into_iter().fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| {
+        (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
+    });
+    format!("{hash:016x}")
 }
 
 #[cfg(test)]
@@ -51,5 +63,6 @@ mod tests {
         assert_eq!(count(123, "step"), "123 steps");
         assert_eq!(count(8_479_872, "state"), "8,479,872 states");
         assert_eq!(printable("a\x1b[0m"), "a\u{fffd}[0m");
+        assert_eq!(digest(*b"a"), "af63dc4c8601ec8c");
     }
 }

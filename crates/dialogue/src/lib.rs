@@ -21,7 +21,7 @@ mod scene;
 mod syntax;
 mod voice;
 
-pub use conversation::{Conversation, Reply, Setting, Turn};
+pub use conversation::{Conversation, Reply, Saved, Setting, Turn};
 
 /// The built-in worlds, by name.
 pub const WORLDS: [(&str, &str); 3] = [

@@ -119,6 +119,5 @@ impl Library {
 }
 
 fn text_of(path: &Path) -> Result<String, Error> {
-    let bytes = fs::read(path).map_err(|error| Error::new(path, error))?;
-    polya_base::decode(&bytes).map_err(|error| Error::new(path, error))
+    fs::File::open(path).and_then(polya_files::text).map_err(|error| Error::new(path, error))
 }

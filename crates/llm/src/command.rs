@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use polya_base::Budget;
 
 use crate::wait::Job;
-use crate::{Error, LanguageModel, REPLY_BYTES, Reply, Request, Settings, files};
+use crate::{Error, LanguageModel, REPLY_BYTES, Reply, Request, Settings};
 
 /// Bytes of standard error that are kept: far more than is shown, so that a key cut in two at
 /// the start of them is never shown.
@@ -78,7 +78,7 @@ impl LanguageModel for Command {
         Job::start(move || stdin.map(|mut pipe| pipe.write_all(prompt.as_bytes())))?;
         let stderr = Job::start(move || stderr.map(last_bytes).unwrap_or_default())?;
         let stdout = Job::start(move || {
-            files::read_at_most(stdout.ok_or(io::ErrorKind::BrokenPipe)?, REPLY_BYTES)
+            polya_files::read_at_most(stdout.ok_or(io::ErrorKind::BrokenPipe)?, REPLY_BYTES)
         })?;
 
         let start = Instant::now();

@@ -9,7 +9,6 @@ mod command;
 #[cfg(feature = "embeddings")]
 mod embedding;
 mod error;
-mod files;
 mod hosted;
 mod manual;
 mod net;

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use polya_base::{Budget, decode};
 
-use crate::{Error, LanguageModel, Reply, Request, files};
+use crate::{Error, LanguageModel, Reply, Request};
 
 pub struct Manual {
     folder: PathBuf,
@@ -59,7 +59,9 @@ impl LanguageModel for Manual {
                 if let Some(rival) = self.rival(&number, &prompt)? {
                     return Err(self.stale(&rival, "is not the step now asked"));
                 }
-                files::write(&prompt, &asked).map_err(Error::file("write", &prompt))?;
+                polya_files::Draft::private(&prompt)
+                    .and_then(|draft| draft.commit(&asked))
+                    .map_err(Error::file("write", &prompt))?;
                 // Only a convenience: an empty file of the right name, to paste into.
                 let _ = File::create_new(&reply);
             }
@@ -91,7 +93,7 @@ fn read_reply(path: &Path) -> Result<Option<String>, Error> {
 }
 
 fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>, Error> {
-    match files::read(path) {
+    match std::fs::File::open(path).and_then(polya_files::bytes) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         result => result.map(Some).map_err(Error::file("read", path)),
     }

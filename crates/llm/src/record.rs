@@ -1,11 +1,10 @@
 //! Keeps a transcript of any model.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use polya_base::Budget;
+use polya_files::{Draft, same_file};
 
-use crate::files::Draft;
 use crate::transcript::{Exchange, Transcript};
 use crate::{Error, LanguageModel, Reply, Request, Source};
 
@@ -22,10 +21,6 @@ pub fn record(model: Box<dyn LanguageModel>, path: &Path) -> Result<Box<dyn Lang
     let note = model.source().and_then(|source| source.note.clone());
     let transcript = Transcript { note, exchanges: Vec::new() };
     Ok(Box::new(Recorder { model, path: path.to_owned(), transcript }))
-}
-
-fn same_file(a: &Path, b: &Path) -> bool {
-    matches!((fs::canonicalize(a), fs::canonicalize(b)), (Ok(a), Ok(b)) if a == b)
 }
 
 struct Recorder {

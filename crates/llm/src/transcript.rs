@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, LanguageModel, Reply, Request, files};
+use crate::{Error, LanguageModel, Reply, Request};
 
 const VERSION: u64 = 1;
 
@@ -63,7 +63,9 @@ pub struct Transcript {
 impl Transcript {
     pub fn load(path: &Path) -> Result<Self, Error> {
         let fault = |line, message| Error::Transcript { path: path.to_owned(), line, message };
-        let bytes = files::read(path).map_err(Error::file("read the transcript", path))?;
+        let bytes = std::fs::File::open(path)
+            .and_then(polya_files::bytes)
+            .map_err(Error::file("read the transcript", path))?;
         // JSON leaves some control characters unescaped that `decode` takes for binary data.
         let text = polya_base::decode(&bytes)
             .or_else(|not_text| String::from_utf8(bytes).map_err(|_| not_text))
@@ -98,7 +100,7 @@ impl Transcript {
         for exchange in &self.exchanges {
             text += &(serde_json::to_string(exchange)? + "\n");
         }
-        files::write(path, &text)
+        polya_files::Draft::private(path)?.commit(&text).map(drop)
     }
 }
 

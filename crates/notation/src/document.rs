@@ -1,5 +1,6 @@
 //! A file together with everything that it uses.
 
+use polya_base::typed::unfenced;
 use polya_base::{Budget, Diagnostic, FileId, Limit, Sources, Span, closest};
 use polya_model::LowerSpaces;
 use rustc_hash::FxHashSet;
@@ -7,6 +8,7 @@ use rustc_hash::FxHashSet;
 use crate::ast::world::Condition;
 use crate::ast::{Block, File, Name, Setting};
 use crate::check::{Checked, Job, check};
+use crate::heading::{check_version, declarations};
 use crate::hierarchy::{Subproblem, find_space, spaces_below};
 use crate::{Declaration, parse};
 
@@ -51,7 +53,7 @@ pub fn read_condition_at(sources: &Sources, span: Span) -> Result<Condition, Vec
 /// Reads a JSON object of settings.
 pub fn read_data(sources: &Sources, file: FileId) -> Result<Vec<Setting>, Vec<Diagnostic>> {
     let mut diagnostics = Vec::new();
-    let settings = parse::data(file, sources.text(file), &mut diagnostics);
+    let settings = parse::data(file, &unfenced(sources.text(file)), &mut diagnostics);
     if diagnostics.is_empty() { Ok(settings) } else { Err(diagnostics) }
 }
 
@@ -69,7 +71,14 @@ impl Document {
         };
         let mut queue = vec![main];
         while let Some(&id) = queue.get(document.files.len()) {
-            let file = parse::file(id, sources.text(id), &mut document.syntax);
+            let file = match check_version(id, sources.text(id)) {
+                None => parse::file(id, &declarations(sources.text(id)), &mut document.syntax),
+                Some(error) => {
+                    document.all_found = false;
+                    document.syntax.push(error);
+                    File::default()
+                }
+            };
             for name in &file.uses {
                 match resolver(&name.text, sources.name(id)) {
                     Ok(used) if queue.iter().any(|&seen| sources.name(seen) == used.origin) => {}

@@ -13,6 +13,7 @@ const BEFORE_COMMENT: usize = 2;
 /// The text laid out, or its errors of syntax.
 pub fn lay_out(sources: &Sources, file: FileId) -> Result<String, Vec<Diagnostic>> {
     let (text, mut errors) = (sources.text(file), Vec::new());
+    errors.extend(crate::heading::check_version(file, text));
     let (tree, tokens) = parse::with_tokens(file, text, &mut errors);
     if !errors.is_empty() {
         return Err(errors);

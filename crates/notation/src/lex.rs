@@ -6,9 +6,9 @@ use polya_base::{FileId, Span};
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
 #[logos(skip r"[ \t\r\f\u{a0}\u{2000}-\u{200b}\u{202f}\u{3000}\u{feff}]+|#[^\n]*|\\\r?\n")]
 pub enum Kind {
-    #[regex(r"[\p{Alphabetic}_][\p{Alphabetic}0-9_]*")]
+    #[regex(r"[\p{Alphabetic}_][\p{Alphabetic}\p{Mark}0-9_]*")]
     Name,
-    #[regex(r"[0-9][0-9_]*(\.[0-9][0-9_]*)?([eE][+-]?[0-9]+)?|\.[0-9]+")]
+    #[regex(r"[0-9][0-9_]*(\.[0-9][0-9_]*)?([eE][+-]?[0-9]+)?|\.[0-9]+|([0-9]+ ?)?[¼-¾⅐-⅞]")]
     Number,
     #[regex(r#""([^"\\\n]|\\.)*"|'([^'\\\n]|\\.)*'|“[^”\n]*”|‘[^’\n]*’"#)]
     Text,
@@ -81,6 +81,17 @@ pub fn tokens(file: FileId, offset: usize, text: &str) -> Vec<Token<'_>> {
         role: Role::Other,
     });
     tokens
+}
+
+/// Where the comment of one line starts, or else its length.
+pub fn comment_start(line: &str) -> usize {
+    let code = Kind::lexer(line).spanned().last().map_or(0, |(_, range)| range.end);
+    line.bytes().skip(code).position(|byte| byte == b'#').map_or(line.len(), |at| code + at)
+}
+
+/// The place of each number in `text`, outside names, quotes and comments.
+pub fn number_literals(text: &str) -> impl Iterator<Item = std::ops::Range<usize>> {
+    Kind::lexer(text).spanned().filter(|token| token.0 == Ok(Kind::Number)).map(|token| token.1)
 }
 
 impl<'a> Token<'a> {

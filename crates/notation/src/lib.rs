@@ -5,6 +5,7 @@
 mod ast;
 mod check;
 mod document;
+mod heading;
 mod hierarchy;
 mod layout;
 mod lex;
@@ -20,8 +21,10 @@ pub use check::Checked;
 pub use document::{
     Document, Resolver, Used, read_condition, read_condition_at, read_data, read_setting,
 };
+pub use heading::{VERSION_LINE, declarations};
 pub use hierarchy::Subproblem;
 pub use layout::lay_out;
+pub use lex::{comment_start, number_literals};
 pub use outline::{Declaration, DeclarationKind};
 pub use plan::read_plan;
 pub use print::print;

@@ -2,7 +2,8 @@
 
 use std::hash::{Hash, Hasher};
 
-use polya_base::{FileId, Span, limits};
+use polya_base::typed::is_comma_in_number;
+use polya_base::{FileId, Number, Span, limits};
 
 use crate::notes::Notes;
 
@@ -175,6 +176,15 @@ pub fn read<'a>(file: FileId, text: &'a str, notes: &mut Notes) -> Node<'a> {
                 None => spare = spare.or(Some(span)),
             },
             Token::Comma if open.is_empty() => {}
+            Token::Comma
+                if is_comma_in_number(text, span.start as usize)
+                    && nodes
+                        .last()
+                        .and_then(Node::name)
+                        .is_some_and(|name| Number::parse(name).is_some()) =>
+            {
+                notes.refuse(span, "this could be one number, or two", "write a number without a comma, as `1500` or `1.5`, and only a space between two");
+            }
             Token::Comma => notes.warn(span, "PDDL has no commas", "it is read as a space"),
             Token::Word => {
                 let kind = match word.split_at_checked(1) {

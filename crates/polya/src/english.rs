@@ -3,6 +3,7 @@
 use polya_analyst::{Allowance, Analyst, Formulation, Wishes};
 use polya_base::Budget;
 use polya_library::Library;
+use polya_notation::VERSION_LINE;
 
 use crate::options::{DEFAULT_CALLS, DEFAULT_TOKENS};
 use crate::report::Halt;
@@ -100,7 +101,7 @@ fn record(formulation: Formulation, report: &mut Report) -> String {
         .chain(doubts.iter().map(|line| comment(DOUBT, line)))
         .chain(method.map(|method| comment("A method that suits it: ", method.name())))
         .collect();
-    let source = polya_base::printable(&format!("{header}\n{source}"));
+    let source = polya_base::printable(&format!("{VERSION_LINE}\n{header}\n{source}"));
     let link = |polya_analyst::Link { sentence, clauses, irrelevant }| Link {
         sentence,
         clauses,

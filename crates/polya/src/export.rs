@@ -4,6 +4,7 @@ use std::path::Path;
 
 use polya_base::join_and;
 use polya_model::Model;
+use polya_notation::{VERSION_LINE, print};
 use polya_pddl::Refusal;
 
 use crate::load::Loaded;
@@ -84,7 +85,7 @@ fn space(mut model: Model, loaded: &Loaded) -> Texts {
     if loaded.is_pddl() {
         polya_pddl::rename_for_notation(&mut model);
     }
-    vec![(file_name(&model, "space"), polya_notation::print(&model))]
+    vec![(file_name(&model, "space"), format!("{VERSION_LINE}\n{}", print(&model)))]
 }
 
 fn file_name(model: &Model, extension: &str) -> String {

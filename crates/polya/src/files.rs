@@ -1,18 +1,13 @@
-//! Reading users' files, and writing them so that a failure leaves the old one whole.
+//! Users' files, with the messages that say why one cannot be used.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
-use polya_base::{decode, limits};
+use polya_base::decode;
+pub use polya_files::{reason, same_file};
 
 use crate::Options;
-
-/// The reason, without the system's error number.
-pub fn reason(error: &io::Error) -> String {
-    let text = error.to_string();
-    text.split(" (os error").next().unwrap_or(&text).to_lowercase()
-}
 
 /// The file that `path` leads to, if that is a plain one inside one of `roots`.
 fn confined(path: &Path, roots: &[PathBuf]) -> Option<PathBuf> {
@@ -47,31 +42,12 @@ pub fn read_own(path: &Path) -> Result<String, String> {
 }
 
 pub fn read_from(reader: impl Read, name: &str) -> Result<String, String> {
-    let mut bytes = Vec::new();
-    reader
-        .take(limits::FILE_BYTES as u64 + 1)
-        .read_to_end(&mut bytes)
-        .map_err(|error| format!("Cannot read {name}: {}.", reason(&error)))?;
-    if bytes.len() > limits::FILE_BYTES {
-        return Err(format!(
-            "Cannot read {name}: it is larger than {} MiB.",
-            limits::FILE_BYTES >> 20
-        ));
-    }
-    decode(&bytes).map_err(|error| format!("Cannot read {name}: {error}."))
+    polya_files::text(reader).map_err(|error| format!("Cannot read {name}: {}.", reason(&error)))
 }
 
-/// A short name for some texts: 64-bit FNV-1a, which must not change between versions.
+/// A short name for some texts.
 pub fn digest(parts: &[&str]) -> String {
-    let bytes = parts.iter().flat_map(|part| part.bytes().chain([0xff]));
-    let hash = bytes.fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| {
-        (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
-    });
-    format!("{hash:016x}")
-}
-
-pub fn same_file(a: &Path, b: &Path) -> bool {
-    matches!((a.canonicalize(), b.canonicalize()), (Ok(a), Ok(b)) if a == b && a.is_file())
+    polya_base::digest(parts.iter().flat_map(|part| part.bytes().chain([0xff])))
 }
 
 pub fn make_folder(path: &Path) -> Result<(), String> {
@@ -80,13 +56,17 @@ pub fn make_folder(path: &Path) -> Result<(), String> {
 }
 
 pub fn write(path: &Path, text: &str) -> Result<(), String> {
-    replace(path, text)
+    polya_files::write(path, text)
         .map_err(|error| format!("Cannot write {}: {}.", path.display(), reason(&error)))
 }
 
+/// Adds all of `text`, or else none of it.
 pub fn append(path: &Path, text: &str) -> Result<(), String> {
-    let file = File::options().create(true).append(true).open(path);
-    file.and_then(|mut file| file.write_all(text.as_bytes()))
+    let add = |mut file: File| {
+        let length = file.metadata()?.len();
+        file.write_all(text.as_bytes()).inspect_err(|_| _ = file.set_len(length))
+    };
+    (File::options().create(true).append(true).open(path).and_then(add))
         .map_err(|error| format!("Cannot write {}: {}.", path.display(), reason(&error)))
 }
 
@@ -106,24 +86,4 @@ pub fn list(folder: &Path) -> Result<Vec<String>, String> {
     let mut names: Vec<String> = entries.flatten().map(name).collect();
     names.sort();
     Ok(names)
-}
-
-fn replace(path: &Path, text: &str) -> io::Result<()> {
-    let old = fs::metadata(path).ok();
-    if old.as_ref().is_some_and(|old| !old.is_file()) {
-        // A pipe or a device cannot be replaced, and has nothing to lose.
-        return fs::write(path, text);
-    }
-    // A link stays a link: it is its target that is replaced.
-    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let folder =
-        target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let mut new =
-        tempfile::Builder::new().prefix(".polya").make_in(folder, |path| File::create_new(path))?;
-    new.write_all(text.as_bytes())?;
-    if let Some(old) = old {
-        new.as_file().set_permissions(old.permissions())?;
-    }
-    new.as_file().sync_all()?;
-    new.persist(target).map(drop).map_err(|error| error.error)
 }

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use polya_base::typed::{composed, unfenced};
+
 use crate::report::Halt;
 use crate::{Format, Options, files};
 
@@ -80,7 +82,13 @@ impl Input {
         self.text
             .clone()
             .unwrap_or_else(|| files::read(self.path().unwrap_or(Path::new("")), options))
+            .map(composed)
             .map_err(Halt::error)
+    }
+
+    /// Like [`Input::read`], but without any Markdown around the text.
+    pub(crate) fn read_code(&self, options: &Options) -> Result<String, Halt> {
+        Ok(unfenced(&self.read(options)?).into_owned())
     }
 
     /// The text of a problem, and its format.
@@ -94,7 +102,8 @@ impl Input {
         }
         let extension =
             self.path().and_then(Path::extension).map(|extension| extension.to_ascii_lowercase());
-        let first = text
+        let code = polya_notation::declarations(&text);
+        let first = code
             .lines()
             .map(str::trim)
             .find(|line| !line.is_empty() && !line.starts_with(['#', ';']))

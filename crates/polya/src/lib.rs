@@ -18,16 +18,21 @@
 //! assert_eq!(report.status, Status::Solved);
 //! assert_eq!((report.cost, report.optimal), (Some(6.0), Some(true)));
 //! ```
+//!
+//! What these pages show is promised to keep working. Nothing else is.
 
 #![warn(missing_docs)]
 
 pub mod act;
 mod agent;
+#[doc(hidden)]
 pub mod agentspeak;
 pub mod assess;
+#[doc(hidden)]
 pub mod batch;
 mod check;
 mod display;
+#[doc(hidden)]
 pub mod eaters;
 mod english;
 mod eval;
@@ -54,25 +59,32 @@ mod solve;
 #[doc(hidden)]
 pub mod spelling;
 pub mod talk;
+#[doc(hidden)]
 pub mod tileworld;
 mod validate;
 
 pub use act::act;
 pub use assess::assess;
 pub use check::check;
-pub use eval::{Outcome, Score, eval};
 pub use export::{Language, export};
-pub use fmt::fmt;
 pub use formulate::formulate;
 pub use input::Input;
-#[cfg(feature = "mcp")]
-pub use mcp::serve_mcp;
 pub use options::{Analysis, Format, Options, Progress, Question};
-pub use page::Page;
 pub use report::{Change, Diagnostic, Link, Report, Status, Step, Test};
-#[cfg(feature = "serve")]
-pub use serve::serve_workbench;
 pub use solve::solve;
 pub use talk::talk;
-pub use tileworld::tileworld;
 pub use validate::validate;
+
+// What is hidden serves only the program and the Python package, and may change in any release.
+#[cfg(feature = "mcp")]
+#[doc(hidden)]
+pub use mcp::serve_mcp;
+#[cfg(feature = "serve")]
+#[doc(hidden)]
+pub use serve::serve_workbench;
+#[doc(hidden)]
+pub use {
+    eval::{Outcome, Score, eval},
+    fmt::fmt,
+    page::Page,
+};

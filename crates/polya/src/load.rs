@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use polya_base::typed::composed;
 use polya_base::{Budget, Diagnostic, FileId, Sources, join_and};
 use polya_library::Library;
 use polya_model::Model;
@@ -50,8 +51,12 @@ impl Finder<'_> {
         let folder = Path::new(from).parent().unwrap_or(Path::new(""));
         let is_path = name.contains(['.', '/', '\\']);
         let path = folder.join(if is_path { name.to_owned() } else { format!("{name}.space") });
-        let file =
-            || Ok(Used { text: files::read(&path, self.options)?, origin: self.origin(&path) });
+        let file = || {
+            Ok(Used {
+                text: composed(files::read(&path, self.options)?),
+                origin: self.origin(&path),
+            })
+        };
         if is_path {
             return file();
         }
@@ -188,12 +193,11 @@ fn settings(
 ) -> Result<Vec<Setting>, Halt> {
     let mut results = Vec::new();
     if let Some(path) = &options.data {
-        let file = sources
-            .add(&path.display().to_string(), &files::read(path, options).map_err(Halt::error)?);
+        let file = sources.add(&path.display().to_string(), &Input::file(path).read(options)?);
         results.push(read_data(sources, file));
     }
     for setting in &options.set {
-        let file = sources.add("--set", setting);
+        let file = sources.add("--set", &composed(setting.clone()));
         results.push(read_setting(sources, file).map(|setting| vec![setting]));
     }
     report.diagnose(sources, results.iter().filter_map(|result| result.as_ref().err()).flatten());

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use polya_base::Budget;
+use polya_base::{Alarm, Budget};
 use polya_model::{Domain, Model};
 
 use crate::Input;
@@ -14,7 +14,7 @@ use crate::Input;
 pub(crate) const DEFAULT_TIME: Duration = Duration::from_secs(60);
 /// For a space whose state has a number with no range, and which is therefore likely to be.
 const UNBOUNDED_TIME: Duration = Duration::from_secs(10);
-pub(crate) const DEFAULT_MEMORY: usize = 2 << 30;
+const DEFAULT_MEMORY: usize = 2 << 30;
 pub(crate) const DEFAULT_CALLS: u64 = 40;
 pub(crate) const DEFAULT_TOKENS: u64 = 500_000;
 
@@ -31,7 +31,7 @@ pub enum Analysis {
     Embedded,
     /// A baseline: the formulation from one call, with no repairs and no review.
     OneShot,
-    /// A baseline for `eval` only: the model's own answer, with no formulation.
+    /// A baseline for `polya eval` only: the model's own answer, with no formulation.
     Direct,
 }
 
@@ -131,8 +131,7 @@ pub struct Options {
     pub time_limit: Option<Duration>,
     /// In bytes. By default, 2 GiB.
     pub memory_limit: Option<usize>,
-    /// Where `solve` writes its plan, `formulate` its space and `eval` its results.
-    /// The write is atomic.
+    /// Where `solve` writes its plan, and `formulate` its space. The write is atomic.
     pub output: Option<PathBuf>,
     /// For `check`: another space, to compare the input with.
     pub against: Option<Input>,
@@ -142,9 +141,16 @@ pub struct Options {
     pub cancel: Arc<AtomicBool>,
     /// Called often, so it must be quick.
     pub progress: Option<Listener>,
+    #[doc(hidden)]
+    pub alarm: Option<Arc<Alarm>>,
 }
 
 impl Options {
+    #[doc(hidden)]
+    pub fn memory(&self) -> usize {
+        self.memory_limit.unwrap_or(DEFAULT_MEMORY)
+    }
+
     /// The model to ask, if there is one.
     pub(crate) fn model(&self) -> Option<&str> {
         self.own_model
@@ -156,9 +162,11 @@ impl Options {
 
     /// The budget from now, without the default time limit.
     pub(crate) fn budget(&self) -> Budget {
-        let mut budget = Budget::default()
-            .with_cancel(self.cancel.clone())
-            .with_memory(self.memory_limit.unwrap_or(DEFAULT_MEMORY));
+        let mut budget =
+            Budget::default().with_cancel(self.cancel.clone()).with_memory(self.memory());
+        if let Some(alarm) = &self.alarm {
+            budget = budget.with_alarm(alarm.clone());
+        }
         if let Some(listener) = self.progress.clone() {
             budget =
                 budget.with_progress(move |polya_base::Progress { phase, done, total, unit }| {

@@ -19,7 +19,7 @@ fn line(model: &Model, step: &polya_model::Step, is_pddl: bool) -> String {
 pub fn describe(model: &Model, sources: &Sources, run: &Run, is_plan: bool, report: &mut Report) {
     let (budget, is_pddl) = (Budget::default(), report.notes.is_pddl);
     let interpreter = Interpreter::new(model, &budget);
-    let steps = run.states().zip(&run.transitions).map(|(state, transition)| {
+    let steps = run.map(|state, transition| {
         let change = |(slot, value): &(usize, Value)| Change {
             variable: model.slot_name(*slot),
             from: model.show_slot(*slot, &state[*slot]),
@@ -45,7 +45,7 @@ pub fn describe(model: &Model, sources: &Sources, run: &Run, is_plan: bool, repo
             text: if is_pddl {
                 model.show_step(step, Style::Prose)
             } else {
-                interpreter.describe(&state, step)
+                interpreter.describe(state, step)
             },
             cost: float(model, transition.cost),
             changes: transition.changes.iter().map(change).collect(),
@@ -53,7 +53,7 @@ pub fn describe(model: &Model, sources: &Sources, run: &Run, is_plan: bool, repo
             steps_cost_unit: None,
         }
     });
-    report.steps = Some(steps.collect());
+    report.steps = Some(steps);
     report.cost_unit = model.cost_unit.as_ref().map(|unit| unit.name.clone());
     let chosen = model.choices.iter().flat_map(|choice| &choice.slots);
     report.start = chosen

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use polya_base::{Limit, Sources};
 use serde::{Serialize, Serializer};
 
-use crate::options::{DEFAULT_MEMORY, DEFAULT_TIME};
+use crate::options::DEFAULT_TIME;
 use crate::{Options, Outcome, Score};
 
 /// How a call ended.
@@ -126,10 +126,12 @@ pub struct Report {
     /// From `eval`: the totals for each kind of problem, and last for `all`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[cfg_attr(feature = "mcp", schemars(skip))]
+    #[doc(hidden)]
     pub scores: Vec<Score>,
     /// From `eval`: each problem's outcome.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[cfg_attr(feature = "mcp", schemars(skip))]
+    #[doc(hidden)]
     pub results: Vec<Outcome>,
     /// From `export`: the files written, the main one first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -289,6 +291,18 @@ impl Report {
         Report { status: Status::Error, message: message.into(), ..Report::default() }
     }
 
+    #[doc(hidden)]
+    pub fn stopped(limit: Limit, options: &Options) -> Report {
+        let mut report = Report::default();
+        report.stop(limit, options);
+        report
+    }
+
+    fn stop(&mut self, limit: Limit, options: &Options) {
+        self.message = format!("No answer: {}.", self.note_limit(limit, options));
+        self.status = Status::Limit;
+    }
+
     /// Runs a command that fills in a report.
     pub(crate) fn of(
         options: &Options,
@@ -298,10 +312,7 @@ impl Report {
         match command(&mut report) {
             Ok(()) => {}
             Err(Halt::With(status, message)) => (report.status, report.message) = (status, message),
-            Err(Halt::Limit(limit)) => {
-                (report.status, report.message) =
-                    (Status::Limit, format!("No answer: {}.", report.note_limit(limit, options)))
-            }
+            Err(Halt::Limit(limit)) => report.stop(limit, options),
         }
         let finished =
             !matches!(report.status, Status::Error | Status::Limit) && report.limit.is_none();
@@ -321,13 +332,9 @@ impl Report {
                     options.time_limit.unwrap_or(DEFAULT_TIME).as_secs_f64()
                 ),
             ),
-            Limit::Memory => (
-                "memory",
-                format!(
-                    "memory (at most {} MiB) ran out",
-                    options.memory_limit.unwrap_or(DEFAULT_MEMORY) >> 20
-                ),
-            ),
+            Limit::Memory => {
+                ("memory", format!("memory (at most {} MiB) ran out", options.memory() >> 20))
+            }
             Limit::Interrupted => ("interrupted", limit.to_string()),
         };
         self.limit = Some(name.into());

@@ -70,37 +70,52 @@ struct Objection<'a> {
     error: Error,
 }
 
-/// Reads `text` as a problem of one of the library's families.
-///
-/// Every family is tried, so the answer never depends on `embed`. That is
-/// called only for a text that is declined, to choose whose objection is the one to show.
-pub fn read(text: &str, library: &Library, embed: Option<Embed<'_>>) -> Result<Reading, Error> {
-    if text.len() > LONGEST {
-        return Err(declined("the text is too long for the built-in reader".to_owned()));
+/// A library's families, ready for any number of texts.
+pub struct Reader(Vec<Family>);
+
+impl Reader {
+    pub fn new(library: &Library) -> Result<Reader, Error> {
+        families(library).map(Reader).map_err(Error::BadData)
     }
-    let families = families(library).map_err(Error::BadData)?;
-    let tokens = tokens(text);
-    let (mut readings, mut objections) = (Vec::new(), Vec::new());
-    for family in &families {
-        let mut page = Page::new(family, &tokens);
-        let words = shortlist::by_words(&page);
-        if page.read().is_none() {
-            return Err(declined("the text is too involved for the built-in reader".to_owned()));
+
+    /// Reads `text` as a problem of one of the families.
+    ///
+    /// Every family is tried, so the answer never depends on `embed`. That is
+    /// called only for a text that is declined, to choose whose objection is the one to show.
+    pub fn read(&self, text: &str, embed: Option<Embed<'_>>) -> Result<Reading, Error> {
+        if text.len() > LONGEST {
+            return Err(declined("the text is too long for the built-in reader".to_owned()));
         }
-        match attempt(&page) {
-            Ok(reading) => readings.push(reading),
-            Err((_, error @ Error::BadData(_))) => return Err(error),
-            Err((unexplained, error)) => {
-                let fit = (4 * words + 2 * page.facts.len()) as isize - unexplained as isize;
-                objections.push(Objection { family, fit, error });
+        let tokens = tokens(text);
+        let (mut readings, mut objections) = (Vec::new(), Vec::new());
+        for family in &self.0 {
+            let mut page = Page::new(family, &tokens);
+            let words = shortlist::by_words(&page);
+            if page.read().is_none() {
+                return Err(declined(
+                    "the text is too involved for the built-in reader".to_owned(),
+                ));
+            }
+            match attempt(&page) {
+                Ok(reading) => readings.push(reading),
+                Err((_, error @ Error::BadData(_))) => return Err(error),
+                Err((unexplained, error)) => {
+                    let fit = (4 * words + 2 * page.facts.len()) as isize - unexplained as isize;
+                    objections.push(Objection { family, fit, error });
+                }
             }
         }
+        if readings.len() > 1 {
+            let names = join_and(readings.iter().map(|reading| format!("`{}`", reading.family)));
+            return Err(declined(format!("the text can be read in several ways, as {names}")));
+        }
+        readings.pop().ok_or_else(|| likeliest(objections, text, embed))
     }
-    if readings.len() > 1 {
-        let names = join_and(readings.iter().map(|reading| format!("`{}`", reading.family)));
-        return Err(declined(format!("the text can be read in several ways, as {names}")));
-    }
-    readings.pop().ok_or_else(|| likeliest(objections, text, embed))
+}
+
+/// [`Reader::read`], for one text.
+pub fn read(text: &str, library: &Library, embed: Option<Embed<'_>>) -> Result<Reading, Error> {
+    Reader::new(library)?.read(text, embed)
 }
 
 fn tokens(text: &str) -> Text {
@@ -128,11 +143,20 @@ fn attempt(page: &Page<'_>) -> Result<Reading, (usize, Error)> {
         let sentence = tokens[first].sentence;
         let loose = account.unexplained.iter().map(|&at| &tokens[at]);
         let words = loose.filter(|token| token.sentence == sentence).take(4);
-        let reason = format!(
+        let mut reason = format!(
             "this looks like a `{}` problem, but I cannot account for {} in one sentence",
             page.family.name,
-            join_and(words.map(|token| format!("\"{}\"", token.word)))
+            join_and(words.clone().map(|token| format!("\"{}\"", token.word)))
         );
+        let is_unclear = |token: &&text::Token| {
+            token.is_digits() && token.number.is_none() && token.raw.contains([',', '.'])
+        };
+        if let Some(token) = words.clone().find(is_unclear) {
+            reason += &format!(
+                ". Countries differ on what {} means: write a number such as 1500 or 1.5",
+                token.raw
+            );
+        }
         let sentence = Some(sentences[sentence].clone());
         return Err((account.unexplained.len(), Error::Declined { reason, sentence }));
     }

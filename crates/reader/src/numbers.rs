@@ -157,9 +157,8 @@ fn number(tokens: &[Token], in_list: bool) -> Option<Spelled> {
 /// `½`, or `3/4` before a unit: elsewhere a slash may part the rows of a grid.
 fn fraction(tokens: &[Token]) -> Option<Spelled> {
     let first = tokens.first()?;
-    let signs = [("½", 1, 2), ("⅓", 1, 3), ("⅔", 2, 3), ("¼", 1, 4), ("¾", 3, 4)];
-    if let Some(&(_, above, below)) = signs.iter().find(|(sign, ..)| *sign == first.word) {
-        return Some((Number::ratio(above, below)?, 1));
+    if let Some(value) = first.word.parse().ok().and_then(polya_base::typed::fraction) {
+        return Some((value, 1));
     }
     let below = Number::parse(digits_after(tokens, 1, "/")?)?;
     let value = Number::parse(&first.raw)?.checked_div(below)?;

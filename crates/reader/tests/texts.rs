@@ -4,7 +4,7 @@
 //! that no library space states. `twists.txt` holds, by family, sentences that change the rules.
 
 use polya_library::Library;
-use polya_reader::{Error, Reading, read};
+use polya_reader::{Error, Reader, Reading};
 use serde_json::Value;
 
 fn records(lines: &str) -> Vec<Value> {
@@ -20,17 +20,17 @@ fn problem(reading: &Reading) -> String {
     body.collect::<Vec<_>>().join("; ")
 }
 
-fn assert_declined(text: &str, library: &Library) {
-    let result = read(text, library, None);
+fn assert_declined(text: &str, reader: &Reader) {
+    let result = reader.read(text, None);
     assert!(matches!(result, Err(Error::Declined { .. })), "{text}\n{result:?}");
 }
 
 #[test]
 fn known_problems_are_read() {
-    let library = Library::built_in();
+    let reader = Reader::new(&Library::built_in()).unwrap();
     for record in records(include_str!("data/known.jsonl")) {
         let text = field(&record, "text");
-        let reading = read(text, &library, None).unwrap_or_else(|error| panic!("{text}\n{error}"));
+        let reading = reader.read(text, None).unwrap_or_else(|error| panic!("{text}\n{error}"));
         assert_eq!(reading.family, field(&record, "family"), "{text}");
         assert_eq!(problem(&reading), field(&record, "problem"), "{text}");
     }
@@ -38,15 +38,15 @@ fn known_problems_are_read() {
 
 #[test]
 fn traps_and_novel_problems_are_declined() {
-    let library = Library::built_in();
+    let reader = Reader::new(&Library::built_in()).unwrap();
     for record in records(include_str!("data/traps.jsonl")) {
-        assert_declined(field(&record, "text"), &library);
+        assert_declined(field(&record, "text"), &reader);
     }
 }
 
 #[test]
 fn a_twist_is_noticed_first_last_and_in_brackets() {
-    let library = Library::built_in();
+    let reader = Reader::new(&Library::built_in()).unwrap();
     let known = records(include_str!("data/known.jsonl"));
     let mut text = "";
     for line in include_str!("data/twists.txt").lines() {
@@ -55,10 +55,10 @@ fn a_twist_is_noticed_first_last_and_in_brackets() {
             text = field(example.unwrap(), "text");
             continue;
         }
-        assert_declined(&format!("{line} {text}"), &library);
-        assert_declined(&format!("{text} {line}"), &library);
+        assert_declined(&format!("{line} {text}"), &reader);
+        assert_declined(&format!("{text} {line}"), &reader);
         let (first, rest) = text.split_once(". ").unwrap();
         let aside = line[..1].to_lowercase() + line[1..].trim_end_matches('.');
-        assert_declined(&format!("{first} ({aside}). {rest}"), &library);
+        assert_declined(&format!("{first} ({aside}). {rest}"), &reader);
     }
 }

@@ -21,14 +21,14 @@ mod syntax;
 mod term;
 mod writer;
 
-use polya_base::{Budget, Diagnostic, Limit};
+use polya_base::Budget;
 use polya_model::{Model, Step};
-use polya_task::GroundError;
 use rustc_hash::FxHashMap;
 
 pub use levels::Levels;
 pub use method::Method;
 pub use outcome::Outcome;
+pub use polya_task::Refusal;
 pub use run::{Attempt, Unfinished};
 use syntax::Words;
 
@@ -41,27 +41,6 @@ const MOST_CASES: u64 = 1024;
 const SETTINGS: &str =
     "soar max-goal-depth 10000\nsoar max-elaborations 100000\nchunk add-osk off\n";
 const LEARNING: &str = "chunk only\n";
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Refusal {
-    Limit(Limit),
-    Inexpressible(Diagnostic),
-}
-
-impl From<Limit> for Refusal {
-    fn from(limit: Limit) -> Refusal {
-        Refusal::Limit(limit)
-    }
-}
-
-impl From<GroundError> for Refusal {
-    fn from(error: GroundError) -> Refusal {
-        match error {
-            GroundError::Limit(limit, _) => Refusal::Limit(limit),
-            GroundError::Invalid(diagnostic) => Refusal::Inexpressible(diagnostic),
-        }
-    }
-}
 
 /// An agent for one problem.
 #[derive(Clone, Debug)]

@@ -35,8 +35,10 @@ pub struct Stats {
     pub rules: u64,
     pub chunks: u64,
     /// Partial matches made and elements tested: the matcher's work, without a clock.
+    #[doc(hidden)]
     pub match_effort: u64,
     /// Preferences, instantiations and symbols held, whether in use or not yet collected.
+    #[doc(hidden)]
     pub records: u64,
 }
 
@@ -76,6 +78,7 @@ pub struct Agent {
 
 impl Agent {
     /// An agent with no rules, and the seed 1. `budget` bounds all that it does.
+    #[doc(hidden)]
     pub fn new(budget: Budget) -> Self {
         let (symbols, rules, settings, shell, semantic, decider, epoch) = Default::default();
         let (memory, rete, stack, inbox, firer, learner, cycle, links, warned) = Default::default();
@@ -109,6 +112,7 @@ impl Agent {
         agent
     }
 
+    #[doc(hidden)]
     pub fn set_budget(&mut self, budget: Budget) {
         self.budget = budget;
     }
@@ -184,6 +188,7 @@ impl Agent {
     }
 
     /// How many rules were ignored as they were loaded, because each duplicated another.
+    #[doc(hidden)]
     pub fn duplicates_ignored(&self) -> u64 {
         self.shell.duplicates
     }

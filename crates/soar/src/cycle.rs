@@ -18,6 +18,7 @@ use crate::symbols::known;
 
 /// How far to run, unless the agent stops first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Length {
     Forever,
     /// The run ends just after the last decision, or where `soar stop-phase` says.

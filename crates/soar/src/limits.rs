@@ -1,4 +1,4 @@
-//! The fixed limits on agents. `docs/soar.md` lists them for users.
+//! The fixed limits on agents. `docs/limits.md` lists them for users.
 
 /// Files that source one another, and aliases that expand to one another.
 pub const SOURCE_DEPTH: usize = 64;

@@ -42,6 +42,7 @@ symbol_from!(Identifier => Id, i64 => Int, i32 => Int, f64 => Float, &str => Tex
 
 /// One attribute and value of an identifier.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Augmentation {
     pub attr: Symbol,
     pub value: Symbol,

@@ -26,6 +26,7 @@ pub enum Stop {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Overrun {
+    /// Time or memory, or the call was cancelled. `Display` on the [`Stop`] says which.
     Budget(Limit),
     Matches,
     Preferences,

@@ -122,10 +122,6 @@ impl Reachable {
         &self.next
     }
 
-    pub fn into_table(self) -> Vec<u32> {
-        self.next
-    }
-
     /// Takes the table and leaves the states. [`Reachable::next`] must not be used afterwards.
     pub fn take_table(&mut self) -> Vec<u32> {
         std::mem::take(&mut self.next)

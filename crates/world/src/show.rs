@@ -43,10 +43,6 @@ impl World {
         &self.routines.steps[self.events[id.index()].index()]
     }
 
-    pub fn show_event(&self, id: EventId) -> String {
-        self.lowered.show_step(self.event(id), Style::Code)
-    }
-
     /// A sentence for each event of a step.
     pub fn describe_events(&self, happened: &Happened) -> Vec<String> {
         let budget = Budget::default();

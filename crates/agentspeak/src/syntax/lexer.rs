@@ -1,5 +1,6 @@
 //! Text to tokens, for agents and projects alike.
 
+use polya_base::typed::{COMMA_IN_NUMBER, fraction, is_comma_in_number};
 use polya_base::{Diagnostic, FileId, Span};
 
 use crate::term::{Symbol, Term};
@@ -36,7 +37,7 @@ pub fn tokens(text: &str, file: FileId) -> Result<Vec<Token>, Diagnostic> {
         let rest = &text[at..];
         let error =
             |message: &str| Diagnostic::error(Span::new(file, at..at + first.len_utf8()), message);
-        let (lexeme, length) = if first.is_whitespace() {
+        let (lexeme, length) = if first.is_whitespace() || "\u{200b}\u{feff}".contains(first) {
             (None, first.len_utf8())
         } else if rest.starts_with("//") {
             (None, rest.find('\n').unwrap_or(rest.len()))
@@ -53,7 +54,18 @@ pub fn tokens(text: &str, file: FileId) -> Result<Vec<Token>, Diagnostic> {
         } else if first == '\'' {
             let end = rest[1..].find('\'').ok_or_else(|| error("this name has no closing `'`"))?;
             (Some(Lexeme::Name(Symbol::new(&rest[..end + 2]))), end + 2)
+        } else if fraction(first).is_some() {
+            return Err(error("this is not a number").help("write it as a decimal, such as `0.5`"));
         } else if let length @ 1.. = number_length(rest) {
+            // Other commas between digits are usual in a list of arguments.
+            if first == '0'
+                && rest[..length].parse::<u16>().is_ok()
+                && length == 3
+                && at > 0
+                && is_comma_in_number(text, at - 1)
+            {
+                return Err(error("this could be one number, or two").help(COMMA_IN_NUMBER));
+            }
             let number = rest[..length].parse().map_err(|_| error("this is not a number"))?;
             (Some(Lexeme::Value(Term::Number(number))), length)
         } else if first.is_uppercase() || first == '_' {

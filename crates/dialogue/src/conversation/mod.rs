@@ -6,11 +6,12 @@ mod guide;
 mod meddle;
 mod news;
 mod outline;
+mod session;
 mod store;
 
 use std::rc::Rc;
 
-use polya_base::{Budget, Limit, Sources, closest};
+use polya_base::{Budget, Limit, Sources, closest, typed};
 use polya_model::{Model, Stop};
 use polya_world::World;
 
@@ -21,6 +22,7 @@ use crate::parse::{self, Failure, MOST_WORDS};
 use crate::scene::Scene;
 use choice::{Pending, Utterance};
 use effect::Lesson;
+pub use session::Saved;
 
 /// A world that is ready to be talked about.
 pub struct Setting {
@@ -81,11 +83,19 @@ impl<'w> Conversation<'w> {
         self.actor.simulator.state()
     }
 
+    /// Whether a line is in the grammar. Nothing changes.
+    pub fn follows(&self, line: &str) -> bool {
+        self.read(line).is_ok()
+    }
+
     /// Fails only for an error in the world's file, or on being interrupted.
     pub fn say(&mut self, line: &str) -> Result<Reply, Stop> {
         self.actor.scene().lookups.set(0);
-        let (text, is_parsed) = match self.hear(line) {
+        let (text, is_parsed) = match self.hear(typed::unlisted(line)) {
             Ok(Ok(text)) => (text, true),
+            Ok(Err(text)) if (0..line.len()).any(|at| typed::is_comma_in_number(line, at)) => {
+                (text + " A decimal is written with a point, as in 1.5.", false)
+            }
             Ok(Err(text)) => (text, false),
             Err(Stop::Limit(Limit::Time | Limit::Memory)) => {
                 ("That is too much for me to work out.".into(), true)

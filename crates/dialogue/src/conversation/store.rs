@@ -1,5 +1,5 @@
-//! A conversation as JSON. Objects, variables, operators and words go by name, so that a world may
-//! gain more of them; a sum over the contents shows damage.
+//! The parts of a conversation as JSON. Objects, variables, operators and words go by name, so that
+//! a world may gain more of them.
 
 use std::ops::Range;
 
@@ -8,18 +8,15 @@ use polya_model::{Comparison, ObjectId, OperatorId, State, Step, Value};
 use rustc_hash::FxHashMap;
 use serde_json::{Value as Json, json};
 
+use super::Turn;
 use super::effect::Lesson;
 use super::outline::outline;
-use super::{Conversation, Turn};
 use crate::agent::{Ban, Due, Order};
 use crate::formula::{Atom, Formula, Test};
 use crate::lexicon::WordId;
-use crate::memory::{Episode, Node, Purpose, Stage, Timeline};
+use crate::memory::{Episode, Node, Purpose, Stage};
 use crate::scene::Scene;
-use crate::syntax::Tense;
 
-const FORMAT: &str = "polya conversation";
-const VERSION: u64 = 1;
 const COMPARISONS: [(&str, Comparison); 5] = [
     ("=", Comparison::Equal),
     ("<", Comparison::Less),
@@ -28,15 +25,15 @@ const COMPARISONS: [(&str, Comparison); 5] = [
     (">=", Comparison::GreaterEqual),
 ];
 
-type Loaded<T> = Result<T, String>;
+pub type Loaded<T> = Result<T, String>;
 
-struct Names<'a> {
-    scene: &'a Scene,
-    slots: Vec<String>,
-    by_name: FxHashMap<String, usize>,
+pub struct Names<'a> {
+    pub scene: &'a Scene,
+    pub slots: Vec<String>,
+    pub by_name: FxHashMap<String, usize>,
 }
 
-trait Stored: Sized {
+pub trait Stored: Sized {
     fn save(&self, names: &Names<'_>) -> Json;
     fn load(json: &Json, names: &Names<'_>) -> Loaded<Self>;
 }
@@ -44,31 +41,31 @@ trait Stored: Sized {
 /// A slot with a value.
 struct Change(usize, Value);
 
-fn damaged() -> String {
+pub fn damaged() -> String {
     "it is damaged".into()
 }
 
-fn lacks(name: &str) -> String {
+pub fn lacks(name: &str) -> String {
     format!("it was held in another world: this one has no `{name}`")
 }
 
 impl<'a> Names<'a> {
-    fn new(scene: &'a Scene) -> Self {
+    pub fn new(scene: &'a Scene) -> Self {
         let slots: Vec<_> =
             (0..scene.model.slots.len()).map(|slot| scene.model.slot_name(slot)).collect();
         Names { scene, by_name: slots.iter().cloned().zip(0..).collect(), slots }
     }
 
-    fn get<T: Stored>(&self, json: &Json, key: &str) -> Loaded<T> {
+    pub fn get<T: Stored>(&self, json: &Json, key: &str) -> Loaded<T> {
         T::load(&json[key], self)
     }
 
-    fn changes<'v>(&self, all: impl IntoIterator<Item = (usize, &'v Value)>) -> Json {
+    pub fn changes<'v>(&self, all: impl IntoIterator<Item = (usize, &'v Value)>) -> Json {
         all.into_iter().map(|(slot, value)| Change(slot, value.clone()).save(self)).collect()
     }
 
     /// Slots that the file does not list have their initial values.
-    fn state(&self, json: &Json, key: &str) -> Loaded<State> {
+    pub fn state(&self, json: &Json, key: &str) -> Loaded<State> {
         let mut state = self.scene.model.starts().swap_remove(0);
         self.get::<Vec<Change>>(json, key)?
             .into_iter()
@@ -325,137 +322,5 @@ impl Stored for Lesson {
             .find(|np| np.is_open() && outline(np, names.scene) == shape)
             .ok_or_else(|| lacks(&text))?;
         Ok(Lesson::Noun(names.get(json, "noun")?, meaning))
-    }
-}
-
-/// 64-bit FNV-1a.
-fn sum(text: &str) -> String {
-    let hash = text.bytes().fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| {
-        (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
-    });
-    format!("{hash:016x}")
-}
-
-impl Conversation<'_> {
-    pub fn save(&self) -> String {
-        let (actor, discourse, names) =
-            (&self.actor, &self.discourse, &Names::new(self.actor.scene()));
-        let state = |state: &State| names.changes(state.iter().enumerate());
-        let orders = actor.errands.orders.iter().map(|(number, order)| {
-            json!([number, [actor.now.progress[number], order.save(names)]])
-        });
-        let unknown = actor
-            .senses
-            .unknown
-            .iter()
-            .map(|(slot, tried)| json!([names.slots[*slot], tried.save(names)]));
-        let mut facts: Vec<_> = actor.scene().facts.iter().cloned().collect();
-        facts.sort();
-        let contents = json!({
-            "space": actor.scene().model.space,
-            "seed": self.seed,
-            "turns": self.turns.save(names),
-            "lessons": self.lessons.save(names),
-            "facts": facts.save(names),
-            "time": actor.now.time,
-            "world": state(&actor.simulator.state()),
-            "beliefs": state(&actor.now.state),
-            "unknown": unknown.collect::<Json>(),
-            "recent": actor.now.recent.save(names),
-            "given": actor.given,
-            "orders": orders.collect::<Json>(),
-            "bans": actor.errands.bans.save(names),
-            "first": state(&actor.past.first),
-            "episodes": actor.past.episodes.save(names),
-            "nodes": actor.past.nodes.save(names),
-            "abandoned": actor.past.abandoned,
-            "things": discourse.things.save(names),
-            "group": discourse.group.save(names),
-            "noun": discourse.noun.save(names),
-            "event": discourse.event.filter(|event| event.0 == Tense::Past).map(|event| event.1),
-        })
-        .to_string();
-        format!(
-            "{{\"format\":\"{FORMAT}\",\"version\":{VERSION},\"sum\":\"{}\",\"contents\":{contents}}}\n",
-            sum(&contents)
-        )
-    }
-
-    /// Takes up a saved conversation in place of this new one, or says what is wrong with it.
-    pub fn resume(&mut self, text: &str) -> Loaded<()> {
-        let file: Json =
-            serde_json::from_str(text).map_err(|error| format!("it is not JSON: {error}"))?;
-        let json = &file["contents"];
-        match file["version"].as_u64() {
-            _ if file["format"] != FORMAT => return Err("it is not a saved conversation".into()),
-            Some(VERSION) if file["sum"] == sum(&json.to_string()) => {}
-            Some(VERSION) | None => return Err(damaged()),
-            Some(version) => {
-                return Err(format!("it has format version {version}, which needs a later polya"));
-            }
-        }
-        if json["space"] != self.actor.scene().model.space {
-            return Err(format!("it was held in another world, {}", json["space"]));
-        }
-        for lesson in json["lessons"].as_array().ok_or_else(damaged)? {
-            let lesson = Lesson::load(lesson, &Names::new(self.actor.scene()))?;
-            self.learn(lesson);
-        }
-        let names = Names::new(self.actor.scene());
-        let mut past = Timeline::new(names.state(json, "first")?);
-        names
-            .get::<Vec<Episode>>(json, "episodes")?
-            .into_iter()
-            .for_each(|episode| past.push(episode));
-        (past.nodes, past.abandoned) = (names.get(json, "nodes")?, names.get(json, "abandoned")?);
-        let event: Option<usize> = names.get(json, "event")?;
-        let orders: Vec<(usize, (usize, Order))> = names.get(json, "orders")?;
-        if !past.is_whole()
-            || event.is_some_and(|node| node >= past.nodes.len())
-            || orders.iter().any(|(_, (next, order))| *next >= order.stages.len())
-        {
-            return Err(damaged());
-        }
-        let slot = |(name, tried): (String, Vec<Value>)| {
-            Ok((*names.by_name.get(&name).ok_or_else(|| lacks(&name))?, tried))
-        };
-        let unknown =
-            names.get::<Vec<_>>(json, "unknown")?.into_iter().map(slot).collect::<Loaded<_>>()?;
-        let discourse = crate::meaning::Discourse {
-            things: names.get(json, "things")?,
-            group: names.get(json, "group")?,
-            noun: names.get(json, "noun")?,
-            event: event.map(|node| (Tense::Past, node)),
-            then: None,
-        };
-        let (world, beliefs, facts) = (
-            names.state(json, "world")?,
-            names.state(json, "beliefs")?,
-            names.get::<Vec<_>>(json, "facts")?,
-        );
-        let (time, recent, given, bans) = (
-            names.get(json, "time")?,
-            names.get(json, "recent")?,
-            names.get(json, "given")?,
-            names.get(json, "bans")?,
-        );
-        (self.turns, self.seed, self.discourse) =
-            (names.get(json, "turns")?, names.get(json, "seed")?, discourse);
-        let actor = &mut self.actor;
-        actor.simulator = polya_world::Simulator::new(actor.simulator.world(), self.seed)
-            .map_err(|_| damaged())?;
-        actor
-            .simulator
-            .jump(time, &world)
-            .ok_or("this world has changed, and cannot be as it was then")?;
-        (actor.now.time, actor.now.state, actor.now.recent, actor.given) =
-            (time, beliefs, recent, given);
-        (actor.past, actor.senses.unknown, actor.errands.bans) = (past, unknown, bans);
-        actor.errands.scene.facts = facts.into_iter().collect();
-        for (number, (next, order)) in orders {
-            actor.now.progress.insert(number, next);
-            actor.errands.orders.insert(number, order);
-        }
-        actor.resume().map_err(|_| "its instructions cannot be planned in this world".into())
     }
 }

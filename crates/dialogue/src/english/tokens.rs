@@ -1,5 +1,8 @@
 //! A line as lower-case words and numbers, without punctuation, contractions or "please".
 
+use polya_base::Number;
+use polya_base::typed::{composed, fraction};
+
 const PUNCTUATION: &str = ".,;:!?\"'`()[]{}_-–—“”‘«»…*\u{feff}";
 /// After these, `'s` is a verb.
 const OWN_NOTHING: [&str; 11] =
@@ -47,7 +50,7 @@ pub fn tokens(line: &str) -> Vec<String> {
 
 /// The words of a name or a phrase. Letters and digits part, so `b1`, `B-1` and `b 1` are one name.
 pub fn words(text: &str) -> Vec<String> {
-    let text: Vec<char> = text.to_lowercase().replace('’', "'").chars().collect();
+    let text: Vec<char> = composed(text.to_lowercase()).replace('’', "'").chars().collect();
     let is_digit = |at: usize| text.get(at).is_some_and(char::is_ascii_digit);
     let is_letter = |at: usize| {
         text.get(at).is_some_and(|c| c.is_alphabetic() || ('\u{300}'..='\u{36f}').contains(c))
@@ -68,6 +71,13 @@ pub fn words(text: &str) -> Vec<String> {
             while is_letter(at) || text.get(at) == Some(&'\'') && is_letter(at + 1) {
                 at += 1;
             }
+        } else if let Some(part) = fraction(text[start]) {
+            let is_mixed = start > 0 && is_digit(start - 1)
+                || start > 1 && is_digit(start - 2) && text[start - 1] == ' ';
+            let whole = all.pop_if(|last: &mut String| is_mixed && last.parse::<u32>().is_ok());
+            let sum = whole.and_then(|whole| Number::parse(&whole)?.checked_add(part));
+            all.push(sum.unwrap_or(part).fraction());
+            continue;
         } else if text[start].is_whitespace() || PUNCTUATION.contains(text[start]) {
             continue;
         }
@@ -91,7 +101,7 @@ mod tests {
         for (line, expected) in [
             ("Please, DON’T put B1 onto it!", "do not put b 1 on it"),
             ("whats the pyramid's \"support\"?", "what is the pyramid 's support"),
-            ("at 8.56pm, 1,000 or -3 (1,5 ½)", "at 8.56 pm 1000 or -3 1 5 ½"),
+            ("at 8.56pm, 1,000 or -3 (1,5; ½ 2½)", "at 8.56 pm 1000 or -3 1 5 1/2 5/2"),
             ("What's happened", "what has happened"),
         ] {
             assert_eq!(tokens(line).join(" "), expected);

@@ -12,7 +12,7 @@ use crate::formula::{Atom, Formula, Literal};
 use crate::scene::Scene;
 
 /// A step that the agent took, or a change that it learned of.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Episode {
     pub start: u64,
     pub end: u64,
@@ -38,7 +38,7 @@ pub enum Purpose {
 }
 
 /// Something that the agent did in order to do its parent. A request has none.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Node {
     pub purpose: Purpose,
     pub parent: Option<usize>,

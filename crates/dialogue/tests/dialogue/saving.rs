@@ -26,6 +26,26 @@ fn resuming_after_every_turn_gives_the_same_conversation() {
 }
 
 #[test]
+fn a_file_that_grew_by_a_line_a_turn_opens_wherever_it_is_cut() {
+    for (world, script) in [("shrdlu", SHRDLU), ("seaworld", HOMER)] {
+        let setting = setting(source(world));
+        let (mut conversation, mut saved) = (begin(&setting), Default::default());
+        let mut file = conversation.save_since(&mut saved);
+        for (turn, (said, _)) in exchanges(script).enumerate() {
+            let (before, length) = (conversation.save(), file.len());
+            conversation.say(said).unwrap();
+            file += &conversation.save_since(&mut saved);
+            let cut = length + 1 + turn * 997 % (file.len() - length - 2);
+            for (text, expected) in [(&file[..cut], before), (&file[..], conversation.save())] {
+                let mut resumed = begin(&setting);
+                resumed.resume(text).unwrap();
+                assert_eq!(resumed.save(), expected, "{said}");
+            }
+        }
+    }
+}
+
+#[test]
 fn version_1_opens() {
     let setting = setting(source("warehouse"));
     let mut conversation = begin(&setting);

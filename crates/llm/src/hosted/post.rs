@@ -9,7 +9,7 @@ use ureq::{Agent, Timeout};
 use super::{Failure, retry};
 use crate::net::{self, HangUp};
 use crate::wait::Job;
-use crate::{Endpoint, Error, REPLY_BYTES, Settings, files};
+use crate::{Endpoint, Error, REPLY_BYTES, Settings};
 
 const CONNECT: Duration = Duration::from_secs(10);
 
@@ -64,7 +64,7 @@ pub(super) fn post(
         let response = request.send(body)?;
         let status = response.status().as_u16();
         let retry_after = retry::asked_for(response.headers(), SystemTime::now());
-        let bytes = files::read_at_most(response.into_body().into_reader(), REPLY_BYTES)?
+        let bytes = polya_files::read_at_most(response.into_body().into_reader(), REPLY_BYTES)?
             .ok_or(ureq::Error::BodyExceedsLimit(REPLY_BYTES as u64))?;
         Ok(Response { status, retry_after, body: String::from_utf8_lossy(&bytes).into_owned() })
     })?;

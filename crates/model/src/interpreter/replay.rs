@@ -40,6 +40,17 @@ pub enum Reason {
 }
 
 impl Run {
+    /// What `each` makes of every transition and the state before it, without copying the state.
+    pub fn map<T>(&self, mut each: impl FnMut(&State, &Transition) -> T) -> Vec<T> {
+        let mut state = self.start.clone();
+        let next = |transition: &Transition| {
+            let made = each(&state, transition);
+            transition.changes.iter().for_each(|(slot, value)| state[*slot] = value.clone());
+            made
+        };
+        self.transitions.iter().map(next).collect()
+    }
+
     /// The state before each step, and then the last state.
     pub fn states(&self) -> impl Iterator<Item = State> {
         let mut transitions = self.transitions.iter();

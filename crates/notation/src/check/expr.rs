@@ -1,5 +1,6 @@
 //! Expressions: names, literals, conditions and indexing.
 
+use polya_base::typed::{COMMA_IN_NUMBER, is_comma_in_number};
 use polya_base::{Span, closest, deep};
 use polya_model::{Expr, ExprKind, Function, Value};
 
@@ -207,12 +208,16 @@ impl Checker<'_> {
     }
 
     fn unknown_name(&mut self, name: &str, quoted: bool, span: Span) -> Typed {
+        if self.has_errors_enough() {
+            return self.unknown(span);
+        }
         let broken = |setting: &(usize, &ast::Setting)| matches!(setting.1.value.kind, Kind::Error);
         let is_type = |name: &str| {
             self.declarations.get(name).is_some_and(|d| matches!(d.item, ast::Item::Type(..)))
         };
         let lost_type = self.items().any(|(_, item)| matches!(item, ast::Item::LostObjects))
             || self.settings.iter().any(|(name, all)| is_type(name) && all.iter().any(broken));
+        let has_comma = |word: &str| (0..word.len()).any(|at| is_comma_in_number(word, at));
         let locals = self.scope.locals.iter().map(|local| local.name.as_str());
         let known = locals
             .chain(self.declarations.keys().copied())
@@ -234,6 +239,7 @@ impl Checker<'_> {
             (_, Some(other)) => format!("did you mean `{other}`?"),
             // The name may well have been in a type that did not parse.
             _ if lost_type => return self.unknown(span),
+            _ if quoted && name.split(' ').next().is_some_and(has_comma) => COMMA_IN_NUMBER.into(),
             _ if quoted => "there are no strings: a quoted name must be listed in a type".into(),
             _ if self.resolving.last().is_some_and(|name| is_type(name)) => {
                 "a type is a list, `[a, b]`, or a range, `1..n`".into()

@@ -26,7 +26,7 @@ mod table;
 mod ty;
 mod world;
 
-use polya_base::{Budget, Diagnostic, Limit, Span};
+use polya_base::{Budget, Diagnostic, Limit, Span, limits};
 use polya_model::{Expr, Interpreter, Model, Stop, Value};
 use rustc_hash::FxHashMap;
 
@@ -91,6 +91,8 @@ struct Checker<'a> {
     /// Something has no value, through an error or because the job is open.
     incomplete: bool,
     limit: Option<Limit>,
+    /// Small pieces of work, none of which would look at the budget by itself.
+    ticks: u32,
 }
 
 /// Also gives a *probe* for each `by`: its problem, with placeholders for what depends on the step.
@@ -113,6 +115,7 @@ pub fn check(job: &Job<'_>, budget: &Budget) -> Result<(Checked, Vec<ast::Block>
         diagnostics: Vec::new(),
         incomplete: false,
         limit: None,
+        ticks: 0,
     };
     checker.scoped(Checker::everything);
     if let Some(limit) = checker.limit {
@@ -147,6 +150,9 @@ impl<'a> Checker<'a> {
             {
                 self.resolve(&name.text, name.span);
             }
+            if self.limit.is_some() {
+                return;
+            }
         }
         self.clock();
         let operators = self.operators();
@@ -179,6 +185,12 @@ impl<'a> Checker<'a> {
         self.scope.gaps += 1;
     }
 
+    /// Whether no further error would be shown, so that a repair is not worth looking for.
+    fn has_errors_enough(&self) -> bool {
+        let all = self.diagnostics.iter().rev().take(4 * limits::ERRORS);
+        self.limit.is_some() || all.filter(|one| one.is_error()).count() >= limits::ERRORS
+    }
+
     fn warn(&mut self, span: Span, message: impl Into<String>, help: impl Into<String>) {
         self.scope.diagnostics.push(Diagnostic::warning(span, message).help(help));
     }
@@ -196,6 +208,10 @@ impl<'a> Checker<'a> {
 
     /// Runs the interpreter on the Model so far, and reports what stops it.
     fn interpret<T>(&mut self, run: impl FnOnce(Interpreter<'_>) -> Result<T, Stop>) -> Option<T> {
+        self.ticks = self.ticks.wrapping_add(1);
+        if self.ticks.is_multiple_of(256) {
+            self.limit = self.limit.or(self.budget.check().err());
+        }
         match self.limit.map_or_else(
             || run(Interpreter::new(&self.model, self.budget)),
             |limit| Err(limit.into()),

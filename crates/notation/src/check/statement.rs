@@ -120,7 +120,8 @@ impl Checker<'_> {
             .filter(|name| self.scope.find(name).is_none() && !self.declarations.contains_key(name))
         {
             let value = self.expr(value);
-            let help = match polya_base::closest(name, self.declarations.keys().copied()) {
+            let near = || polya_base::closest(name, self.declarations.keys().copied());
+            let help = match (!self.has_errors_enough()).then(near).flatten() {
                 _ if name == "cost" || name == "duration" => {
                     format!("write `{name} ...`, without `=`")
                 }

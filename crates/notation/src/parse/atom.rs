@@ -114,7 +114,7 @@ impl Parser<'_, '_> {
                 "write a thousand as `1000` or `1_000`, without a comma",
             );
         }
-        let parsed = Number::parse(token.text);
+        let parsed = Number::parse(&token.text.replace(' ', ""));
         parsed.map_or_else(
             || {
                 self.fail(

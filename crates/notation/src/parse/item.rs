@@ -52,7 +52,7 @@ impl Parser<'_, '_> {
                 } else {
                     return parser.expected(
                         "`space`, `problem`, `test`, `use` or `unit`",
-                        "declarations go inside `space name { ... }`",
+                        "declarations go inside `space name { ... }`, and a comment starts with `#`",
                     );
                 }
                 Ok(())

@@ -25,7 +25,7 @@ impl Parser<'_, '_> {
 /// nor any key but a name.
 pub(super) fn value_in_quotes(token: Token<'_>) -> Option<Kind> {
     let (raw, offset) = token.inside();
-    if !raw.starts_with(|c: char| c.is_ascii_digit() || "-$£€(".contains(c)) {
+    if !raw.starts_with(|c: char| c.is_numeric() || "-$£€(".contains(c)) {
         return None;
     }
     let mut ignored = Vec::new();
@@ -33,7 +33,7 @@ pub(super) fn value_in_quotes(token: Token<'_>) -> Option<Kind> {
     let expr = parser.expression().ok()?;
     parser.finish().ok()?;
     // `"2B"` is more likely a room than two bytes.
-    let may_have_unit = raw.contains([' ', '$', '£', '€']);
+    let may_have_unit = raw.contains(|c: char| c.is_whitespace() || "$£€".contains(c));
     (matches!(expr.kind, Kind::Tuple(_)) || is_amount(&expr, may_have_unit)).then_some(expr.kind)
 }
 

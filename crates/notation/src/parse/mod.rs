@@ -3,6 +3,7 @@
 
 mod agent;
 mod atom;
+mod commas;
 mod description;
 mod expr;
 mod item;
@@ -12,6 +13,7 @@ mod statement;
 mod words;
 mod world;
 
+use polya_base::typed::COMMA_IN_NUMBER;
 use polya_base::{Diagnostic, FileId, Span, deep, limits};
 
 use crate::ast::{Expr, File, Name, Setting};
@@ -40,6 +42,11 @@ struct Parser<'a, 'd> {
     /// The declarations read so far in the present block, or else in the file.
     outline: Vec<Declaration>,
     diagnostics: &'d mut Vec<Diagnostic>,
+}
+
+/// Whether a declaration may start with `word`.
+pub fn is_keyword(word: &str) -> bool {
+    ["use"].iter().chain(&ITEM_KEYWORDS).chain(&world::WORLD_KEYWORDS).any(|own| *own == word)
 }
 
 pub fn file(file: FileId, text: &str, diagnostics: &mut Vec<Diagnostic>) -> File {
@@ -197,6 +204,7 @@ impl<'a, 'd> Parser<'a, 'd> {
             );
         }
         let help = match token.text {
+            "," if self.is_comma_in_number(self.at) => COMMA_IN_NUMBER,
             "&&" => "write `and`",
             "||" => "write `or`",
             "!" | "¬" => "write `not`",
@@ -246,9 +254,11 @@ impl<'a, 'd> Parser<'a, 'd> {
         parse: impl FnOnce(&mut Self) -> Parsed<T>,
     ) -> Parsed<T> {
         let open = self.tokens[self.at - 1];
+        let first = self.at;
         self.brackets += 1;
         let result = parse(self).and_then(|inside| {
             if self.eat(close) {
+                self.refuse_commas_in_numbers(first..self.at - 1);
                 Ok(inside)
             } else if self.peek().starts_line {
                 self.fail(

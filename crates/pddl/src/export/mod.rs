@@ -9,9 +9,9 @@ mod ranges;
 mod typing;
 mod write;
 
-use polya_base::{Budget, Diagnostic, Limit, Sources};
+use polya_base::{Budget, Diagnostic, Sources};
 use polya_model::{Model, OperatorId, Step, Value};
-use polya_task::GroundError;
+pub use polya_task::Refusal;
 use rustc_hash::FxHashMap;
 
 use lift::Unfit;
@@ -26,28 +26,6 @@ pub struct Export {
     /// By their names in lower case.
     origins: FxHashMap<String, (OperatorId, Vec<Value>)>,
     values: FxHashMap<String, Value>,
-}
-
-/// Why there is no export.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Refusal {
-    Inexpressible(Diagnostic),
-    Limit(Limit),
-}
-
-impl From<Limit> for Refusal {
-    fn from(limit: Limit) -> Refusal {
-        Refusal::Limit(limit)
-    }
-}
-
-impl From<GroundError> for Refusal {
-    fn from(error: GroundError) -> Refusal {
-        match error {
-            GroundError::Limit(limit, _) => limit.into(),
-            GroundError::Invalid(diagnostic) => Refusal::Inexpressible(diagnostic),
-        }
-    }
 }
 
 /// `sources` are the Model's: comments quote them.

@@ -108,6 +108,11 @@ fn conduct(
     let mut log = Log::new(run, options, live);
     let outcome = crate::Report::of(options, |outcome| {
         run.check(environment.is_some() || run.env.is_some()).map_err(Halt::error)?;
+        if input.path().is_some_and(crate::agentspeak::is_program) {
+            return Err(Halt::error(
+                "AgentSpeak runs only from the command line: `polya act FILE`.",
+            ));
+        }
         let (text, format) = input.read_problem(options)?;
         if format == Format::English {
             return Err(Halt::error(format!(

@@ -32,7 +32,7 @@ impl Knowledge {
         let Some(path) = options.knowledge.as_ref().filter(|path| path.exists()) else {
             return Ok(Knowledge::default());
         };
-        let text = files::read(path, options).map_err(Halt::error)?;
+        let text = files::read_own(path).map_err(Halt::error)?;
         Knowledge::parse(&text).map_err(|fault| {
             Halt::error(format!("{} {fault}. Name another file, or remove it.", path.display()))
         })
@@ -76,12 +76,11 @@ impl Knowledge {
             return Ok(());
         };
         let mut text = format!("{TITLE}{VERSION}\n");
-        for (name, chunks) in &self.chunks {
-            let section = format!("{SECTION}{name} {}\n{chunks}", files::digest(&[name, chunks]));
-            // A file too large to read would lose every agent's chunks, and not just this one's.
-            if text.len() + section.len() <= polya_base::limits::FILE_BYTES {
-                text += &section;
-            }
+        // Another run may have added to the file meanwhile.
+        let mut all = Knowledge::read(options)?.chunks;
+        all.extend(self.chunks.clone());
+        for (name, chunks) in &all {
+            text += &format!("{SECTION}{name} {}\n{chunks}", files::digest(&[name, chunks]));
         }
         files::write(path, &text).map_err(Halt::error)
     }

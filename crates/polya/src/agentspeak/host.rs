@@ -6,13 +6,13 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use polya_agentspeak::{Happening, Host, Percept, Planned, Value};
+use polya_base::typed::{composed, unfenced};
 use polya_base::{Budget, limits, printable};
 use polya_model::Model;
 
 use super::{Connection, Console, Entry, Report, space};
 use crate::act::Run;
 use crate::load::Loaded;
-use crate::options::DEFAULT_MEMORY;
 use crate::report::Halt;
 use crate::{Diagnostic, Input, Options, files};
 
@@ -44,7 +44,7 @@ impl<'a, 'w> Recorder<'a, 'w> {
         connection: Option<Connection>,
         report: &'a mut Report,
     ) -> Self {
-        let room = Some(options.memory_limit.unwrap_or(DEFAULT_MEMORY) / 8);
+        let room = Some(options.memory() / 8);
         let (effort, spaces, diagnostics) = (run.effort, HashMap::new(), Vec::new());
         Self { options, budget, effort, console, connection, report, spaces, diagnostics, room }
     }
@@ -74,7 +74,8 @@ impl<'a, 'w> Recorder<'a, 'w> {
 impl Host for Recorder<'_, '_> {
     fn read(&mut self, path: &str) -> Result<Option<String>, String> {
         let path = Path::new(path);
-        (path.exists() && !path.is_dir()).then(|| files::read(path, self.options)).transpose()
+        let read = || Ok(unfenced(&composed(files::read(path, self.options)?)).into_owned());
+        (path.exists() && !path.is_dir()).then(read).transpose()
     }
 
     fn list(&mut self, folder: &str) -> Vec<String> {

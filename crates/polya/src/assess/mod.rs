@@ -95,10 +95,11 @@ pub fn assess(input: &Input, request: &Request, options: &Options) -> Report {
         }
         let (text, format) = input.read_problem(options)?;
         let name = input.name().to_lowercase();
-        if text.trim_start().starts_with(['{', '['])
+        let code = polya_base::typed::unfenced(&text);
+        if code.trim_start().starts_with(['{', '['])
             || [".json", ".jsonl"].iter().any(|end| name.ends_with(end))
         {
-            job.of_json(&text)
+            job.of_json(&code)
         } else {
             job.of_model(&text, format)
         }?;

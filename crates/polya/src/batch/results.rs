@@ -182,12 +182,9 @@ impl Results {
     }
 
     fn replace(&self, places: &[Place]) -> io::Result<()> {
-        let target = self.path.canonicalize()?;
-        let folder = target.parent().unwrap_or(Path::new("."));
-        let new = tempfile::Builder::new().prefix(".polya").tempfile_in(folder)?;
-        new.as_file().set_permissions(self.file.metadata()?.permissions())?;
-        self.copy(places, new.as_file())?;
-        new.persist(target).map(drop).map_err(|error| error.error)
+        let draft = polya_files::Draft::new(&self.path)?;
+        self.copy(places, draft.file())?;
+        draft.commit("").map(drop)
     }
 }
 

@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 use super::{Job, Row};
 use crate::Options;
 use crate::files::reason;
-use crate::options::{DEFAULT_MEMORY, DEFAULT_TIME};
+use crate::options::DEFAULT_TIME;
 
 pub const GLANCE: Duration = Duration::from_millis(50);
 /// For a worker to start, to notice its limit and to report, on a busy machine.
@@ -110,7 +110,7 @@ impl Worker {
     fn watch(&mut self, job: &Job, options: &Options, cancel: &AtomicBool) -> Row {
         let extra = if options.model().is_some() { MODEL_TIME } else { Duration::ZERO };
         let time = options.time_limit.unwrap_or(DEFAULT_TIME + extra);
-        let memory = options.memory_limit.unwrap_or(DEFAULT_MEMORY);
+        let memory = options.memory();
         let deadline =
             Instant::now().checked_add(time.saturating_add(time / 10).saturating_add(TIME_MARGIN));
         let most = memory.saturating_add(memory / 4).saturating_add(MEMORY_MARGIN);

@@ -1,39 +1,36 @@
-//! `polya act` and `polya tileworld`.
+//! `polya act`.
 
 use std::ffi::OsString;
-use std::fmt::Display;
-use std::io::{self, IsTerminal, Write};
-use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::io::Write;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::Arc;
 use std::time::Duration;
 
 use clap::Args;
 use polya::act::{Commitment, Outcome, Reconsider, Run};
-use polya::tileworld::Sweep;
+use polya::agentspeak::Console;
 use polya::{Options, Page, Status};
 
 use crate::arguments::{Instance, file_or_stdin, seconds, size};
-use crate::progress::ProgressLine;
+use crate::output::{conclude, remark, show, stderr, stdout};
 
 #[derive(Args)]
 pub struct Act {
     /// A space, a world, a PDDL domain, or AgentSpeak (.asl, .mas2j); `-` for standard input
     #[arg(value_name = "FILE")]
-    pub(crate) input: OsString,
+    input: OsString,
     /// For PDDL: the problem's file
     #[arg(value_name = "PROBLEM.pddl")]
     second: Option<OsString>,
     /// One seed gives one run
     #[arg(long, value_name = "N", default_value_t = 1)]
-    pub(crate) seed: u64,
+    seed: u64,
     /// Stop after this many ticks [default: the task's own, or 1000 if the run might never end]
     #[arg(long, value_name = "N")]
-    pub(crate) steps: Option<u64>,
+    steps: Option<u64>,
     /// Leave out the trace
     #[arg(long)]
-    pub(crate) quiet: bool,
+    quiet: bool,
     /// For AgentSpeak: show the trace, beside what the agents print
     #[arg(long, conflicts_with = "quiet")]
     trace: bool,
@@ -65,10 +62,10 @@ pub struct Act {
 
     /// Act on this program, by lines of JSON, in place of the simulator
     #[arg(long, value_name = "COMMAND", help_heading = "Real environment")]
-    pub(crate) env: Option<String>,
+    env: Option<String>,
     /// How long it may take over one reply
     #[arg(long, value_name = "SECONDS", value_parser = seconds, default_value = "30", help_heading = "Real environment")]
-    pub(crate) timeout: Duration,
+    timeout: Duration,
     /// How long to wait before looking again, when there is nothing to do
     #[arg(long, value_name = "SECONDS", value_parser = seconds, default_value = "1", help_heading = "Real environment")]
     poll: Duration,
@@ -77,7 +74,7 @@ pub struct Act {
     attempts: u32,
     /// Record the run here; if the file exists, resume from it
     #[arg(long, value_name = "FILE", help_heading = "Real environment")]
-    pub(crate) journal: Option<PathBuf>,
+    journal: Option<PathBuf>,
     /// What came of the journal's unconfirmed action: done, failed or not-started
     #[arg(long, value_name = "OUTCOME", value_parser = outcome, help_heading = "Real environment")]
     unconfirmed: Option<Outcome>,
@@ -87,10 +84,10 @@ pub struct Act {
     effort: u64,
     /// [default: none]
     #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = "Limits")]
-    pub(crate) time_limit: Option<Duration>,
+    time_limit: Option<Duration>,
     /// Such as 500M or 8G [default: 2G]
     #[arg(long, value_name = "SIZE", value_parser = size, help_heading = "Limits")]
-    pub(crate) memory_limit: Option<usize>,
+    memory_limit: Option<usize>,
     #[command(flatten)]
     instance: Instance,
 }
@@ -116,7 +113,7 @@ impl Act {
         options.library = crate::folders::library_in_use(self.library);
         let page = match self.report.map(|path| Page::new(&path, &input, &options)).transpose() {
             Ok(page) => page,
-            Err(message) => return crate::refuse(&message, json),
+            Err(message) => return crate::output::refuse(&message, json),
         };
         (run.seed, run.steps, run.quiet, run.effort) =
             (self.seed, self.steps, self.quiet, self.effort);
@@ -126,90 +123,32 @@ impl Act {
         (run.env, run.timeout, run.poll) = (self.env, self.timeout, self.poll);
         (run.attempts, run.journal, run.unconfirmed) =
             (self.attempts, self.journal, self.unconfirmed);
-        crate::cancel_on_interrupt(&options);
+        crate::signals::cancel_on_interrupt(&options);
+        crate::warden::watch(&mut options, json);
         run.trace = self.trace || page.is_some();
         if self.second.is_none() && polya::agentspeak::is_program(self.input.as_ref()) {
             if page.is_some() {
-                return crate::refuse("An AgentSpeak program has no --report.", json);
+                return crate::output::refuse("An AgentSpeak program has no --report.", json);
             }
-            return crate::agentspeak::run(self.input.as_ref(), &run, &options, json);
+            return agentspeak(self.input.as_ref(), &run, &options, json);
         }
-        let mut out = io::stdout();
+        let mut out = stdout();
         let mut report =
             polya::act(&input, &run, &options, if json { None } else { Some(&mut out) });
         if let Some(Err(trouble)) = page.map(|page| page.write_run(&report)) {
             (report.status, report.message) = (Status::Error, format!("{trouble} {report}"));
         }
         if !json {
-            let warnings = report.warnings.iter().map(|warning| format!("warning: {warning}"));
-            let diagnostics = report.diagnostics.iter().map(|each| format!("{}\n", each.rendered));
-            warnings.chain(diagnostics).for_each(|text| _ = writeln!(io::stderr(), "{text}"));
-            if report.diagnostics.iter().any(|shown| report.message.contains(&shown.message)) {
-                return report.status.exit_code().into();
-            }
+            report.warnings.iter().for_each(|warning| remark(format_args!("warning: {warning}")));
         }
-        print(&report, report.status, &report.message, json)
+        show(&report, json)
     }
 }
 
-#[derive(Args)]
-pub struct Tileworld {
-    /// The folder for tileworld.csv and tileworld.svg
-    #[arg(short, long, value_name = "DIR", default_value = ".")]
-    output: PathBuf,
-    /// The rates of change: the world's ticks in one step of the agent
-    #[arg(long, value_name = "N,...", value_delimiter = ',', default_values_t = Sweep::default().gammas)]
-    gamma: Vec<u32>,
-    /// The steps that one deliberation takes
-    #[arg(long, value_name = "N,...", value_delimiter = ',', default_values_t = Sweep::default().costs)]
-    cost: Vec<u32>,
-    /// The runs for each setting, each with the next seed
-    #[arg(long, value_name = "N", default_value_t = Sweep::default().runs)]
-    runs: u32,
-    /// The first seed
-    #[arg(long, value_name = "N", default_value_t = Sweep::default().seed)]
-    seed: u32,
-    /// The holes in each run
-    #[arg(long, value_name = "N", default_value_t = Sweep::default().holes)]
-    holes: u32,
-    /// Let agents see at once that their hole has closed, and not only when they reconsider
-    #[arg(long)]
-    alert: bool,
-    /// [default: one for each core]
-    #[arg(long, value_name = "N")]
-    threads: Option<NonZeroUsize>,
-}
-
-impl Tileworld {
-    pub fn run(self, json: bool) -> ExitCode {
-        let (mut options, mut sweep) = (Options::default(), Sweep::default());
-        (sweep.gammas, sweep.costs, sweep.alert) = (self.gamma, self.cost, self.alert);
-        (sweep.seed, sweep.runs, sweep.holes) = (self.seed, self.runs, self.holes);
-        options.threads = self.threads.map_or(0, usize::from);
-        crate::cancel_on_interrupt(&options);
-        let line = Arc::new(ProgressLine::new());
-        if io::stderr().is_terminal() {
-            let line = line.clone();
-            options.progress = Some(Arc::new(move |progress| line.update(progress)));
-        }
-        let report = polya::tileworld(&sweep, &self.output, &options);
-        line.clear();
-        print(&report, report.status, &report.message, json)
-    }
-}
-
-pub fn print(
-    report: &(impl Display + serde::Serialize),
-    status: Status,
-    message: &str,
-    json: bool,
-) -> ExitCode {
-    let printed = match status {
-        _ if json => serde_json::to_string_pretty(report)
-            .map_err(io::Error::from)
-            .and_then(|text| writeln!(io::stdout(), "{text}")),
-        Status::Error => writeln!(io::stderr(), "error: {message}"),
-        _ => writeln!(io::stdout(), "{report}"),
-    };
-    crate::exit_code(printed, status)
+/// Standard output is the agents' alone.
+fn agentspeak(path: &Path, run: &Run, options: &Options, json: bool) -> ExitCode {
+    let (mut output, mut warnings) = (stdout(), stderr());
+    let console = (!json).then_some(Console { output: &mut output, warnings: &mut warnings });
+    let report = polya::agentspeak::run(path, run, options, console);
+    conclude(&report, json, |_| writeln!(warnings, "{}", report.message))
 }

@@ -52,7 +52,7 @@ pub enum Mode {
     /// Print the man page
     Man,
     /// Compare reconsideration strategies in Tileworld, and plot them
-    Tileworld(crate::act::Tileworld),
+    Tileworld(crate::tileworld::Tileworld),
     /// Serve check, solve, validate, compare and assess to your assistant, over the Model Context Protocol
     #[cfg(feature = "mcp")]
     Mcp(crate::mcp::Server),

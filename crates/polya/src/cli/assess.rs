@@ -1,10 +1,9 @@
 //! `polya assess`.
 
 use std::ffi::OsString;
-use std::io::{self, IsTerminal, Write};
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::Arc;
 use std::time::Duration;
 
 use clap::Args;
@@ -93,7 +92,7 @@ impl Assess {
         options.library = crate::folders::library_in_use(self.library);
         let page = match self.report.map(|path| Page::new(&path, &input, &options)).transpose() {
             Ok(page) => page,
-            Err(message) => return crate::refuse(&message, json),
+            Err(message) => return crate::output::refuse(&message, json),
         };
         (request.only, request.explain, request.task) =
             (self.only, self.explain || json, self.task);
@@ -102,29 +101,17 @@ impl Assess {
         (request.fair, request.world, request.agents) = (self.fair, self.world, self.agent);
         (request.commitments, request.reconsider, request.body) =
             (self.commitment, self.reconsider, self.body);
-        crate::cancel_on_interrupt(&options);
-        let line = Arc::new(ProgressLine::new());
-        if io::stderr().is_terminal() {
-            let line = line.clone();
-            options.progress = Some(Arc::new(move |progress| line.update(progress)));
-        }
+        crate::signals::cancel_on_interrupt(&options);
+        crate::warden::watch(&mut options, json);
+        let line = ProgressLine::following(&mut options);
         let mut report = polya::assess(&input, &request, &options);
         line.clear();
         if let Some(Err(trouble)) = page.map(|page| page.write_assessment(&report)) {
             if !json {
-                _ = writeln!(io::stdout(), "{report}");
+                _ = writeln!(crate::output::stdout(), "{report}");
             }
             (report.status, report.message) = (Status::Error, trouble);
         }
-        if !json {
-            report
-                .diagnostics
-                .iter()
-                .for_each(|it| _ = writeln!(io::stderr(), "{}\n", it.rendered));
-            if report.diagnostics.iter().any(|shown| report.message.contains(&shown.message)) {
-                return report.status.exit_code().into();
-            }
-        }
-        crate::act::print(&report, report.status, &report.message, json)
+        crate::output::show(&report, json)
     }
 }

@@ -1,11 +1,9 @@
 //! `polya batch`.
 
 use std::ffi::OsString;
-use std::io::{self, IsTerminal, Write};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::{Command, ExitCode};
-use std::sync::Arc;
 use std::time::Duration;
 
 use polya::Options;
@@ -54,12 +52,8 @@ impl Batch {
         let mut options = Options::default();
         (options.time_limit, options.memory_limit) = (self.time_limit, self.memory_limit);
         (options.model, options.library) = (self.model, folders::library_in_use(self.library));
-        crate::cancel_on_interrupt(&options);
-        let line = Arc::new(ProgressLine::new());
-        if io::stderr().is_terminal() {
-            let line = line.clone();
-            options.progress = Some(Arc::new(move |progress| line.update(progress)));
-        }
+        crate::signals::cancel_on_interrupt(&options);
+        let line = ProgressLine::following(&mut options);
         let program = std::env::current_exe().unwrap_or_else(|_| "polya".into());
         let worker = || {
             let mut command = Command::new(&program);
@@ -71,13 +65,6 @@ impl Batch {
             Err(refusal) => *refusal,
         };
         line.clear();
-        if !json && !report.diagnostics.is_empty() {
-            report
-                .diagnostics
-                .iter()
-                .for_each(|it| _ = writeln!(io::stderr(), "{}\n", it.rendered));
-            return report.status.exit_code().into();
-        }
-        crate::act::print(&report, report.status, &report.message, json)
+        crate::output::show(&report, json)
     }
 }

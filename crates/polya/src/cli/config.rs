@@ -8,7 +8,7 @@ use std::{env, fs};
 
 use clap::Command;
 use polya::spelling::{seconds, size};
-use polya_base::{Sources, Span, closest, decode, join_and};
+use polya_base::{Sources, Span, closest, join_and};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -34,8 +34,8 @@ pub fn apply(grammar: Command) -> Result<Command, String> {
         return Ok(grammar);
     };
     let unread = |why: String| format!("Cannot read the configuration {}: {why}.", path.display());
-    let bytes = fs::read(&path).map_err(|error| unread(error.kind().to_string()))?;
-    let text = decode(&bytes).map_err(|error| unread(error.to_string()))?;
+    let text = fs::File::open(&path).and_then(polya_files::text);
+    let text = text.map_err(|error| unread(polya_files::reason(&error)))?;
     let folder = path.parent().unwrap_or(Path::new(""));
     let settings = read(&text, folder, &grammar).map_err(|(range, message)| {
         let mut sources = Sources::default();

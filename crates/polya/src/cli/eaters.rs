@@ -7,10 +7,11 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::Args;
-use polya::eaters::{Games, Report, play, rules};
+use polya::eaters::{Games, play, rules};
 use polya::{Input, Status};
 
-use crate::soar::{Common, finish, print_errors, refuse, terminal};
+use crate::output::{Raw, conclude, exit_code, refuse, stdout};
+use crate::soar::{Common, terminal};
 
 #[derive(Args)]
 pub struct Eaters {
@@ -40,7 +41,7 @@ impl Eaters {
     pub fn run(self, json: bool) -> ExitCode {
         let name = self.eater.to_string_lossy();
         let eater = match rules(&name) {
-            Some(text) if self.rules => return finish(write!(io::stdout(), "{text}"), Status::Ok),
+            Some(text) if self.rules => return exit_code(write!(stdout(), "{text}"), Status::Ok),
             Some(text) => Input::reader(text.as_bytes(), &name),
             None if !self.rules && Path::new(&self.eater).exists() => Input::file(&self.eater),
             None => {
@@ -48,7 +49,7 @@ impl Eaters {
                 return refuse(&format!("`{name}` is not random, move, value or rl{nor}."), json);
             }
         };
-        let (options, mut games) = (self.common.options(), Games::default());
+        let (mut options, mut games) = (self.common.options(), Games::default());
         (games.episodes, games.actions) = (self.episodes.unsigned_abs(), self.actions);
         (games.map, games.run) = (self.map, self.common.run(json));
         if self.common.shell {
@@ -57,7 +58,8 @@ impl Eaters {
                 Err(why) => refuse(&why, json),
             };
         }
-        crate::soar::cancel_on_signal(&options);
+        crate::signals::cancel_on_interrupt(&options);
+        crate::warden::watch(&mut options, json);
         let mut draw = |picture: &str| {
             if show(picture).is_err() {
                 options.cancel.store(true, std::sync::atomic::Ordering::Relaxed);
@@ -67,15 +69,18 @@ impl Eaters {
             }
         };
         let watch = self.watch.map(|_| &mut draw as &mut dyn FnMut(&str));
-        let report = play(&eater, &games, &options, (!json).then_some(&mut io::stdout()), watch);
-        finish(print(&report, json), report.status)
+        let report = play(&eater, &games, &options, (!json).then_some(&mut stdout()), watch);
+        conclude(&report, json, |out| {
+            let curve = if report.scores.len() > 1 { curve(&report.scores) } else { String::new() };
+            writeln!(out, "{curve}{}", report.message)
+        })
     }
 }
 
 /// At a terminal each picture replaces the last, and has colours unless `NO_COLOR` is set.
 fn show(picture: &str) -> io::Result<()> {
-    let mut out = io::stdout().lock();
-    if !out.is_terminal() {
+    let mut out = Raw;
+    if !io::stdout().is_terminal() {
         return writeln!(out, "{picture}\n");
     }
     let (grid, status) = picture.rsplit_once('\n').unwrap_or_default();
@@ -98,18 +103,6 @@ fn show(picture: &str) -> io::Result<()> {
     };
     let frame = format!("{}\n{status}\n", grid.chars().map(paint).collect::<String>());
     write!(out, "\x1b[H{}\x1b[J", frame.replace('\n', "\x1b[K\n")).and_then(|()| out.flush())
-}
-
-fn print(report: &Report, json: bool) -> io::Result<()> {
-    let mut out = io::stdout().lock();
-    if json {
-        return writeln!(out, "{}", serde_json::to_string(report)?);
-    }
-    if report.scores.len() > 1 {
-        write!(out, "{}", curve(&report.scores))?;
-    }
-    print_errors(&report.diagnostics, report.status == Status::Error, &report.message)?;
-    if report.status == Status::Error { Ok(()) } else { writeln!(out, "{}", report.message) }
 }
 
 /// The learning curve: a bar for the mean of each of up to 20 stretches of games.

@@ -67,5 +67,5 @@ fn print(text: &str, json: bool) -> ExitCode {
     } else {
         write!(io::stdout(), "{text}")
     };
-    crate::exit_code(printed, Status::Ok)
+    crate::output::exit_code(printed, Status::Ok)
 }

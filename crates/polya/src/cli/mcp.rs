@@ -1,7 +1,7 @@
 //! `polya mcp`. Standard output belongs to the protocol, so nothing else is printed there.
 
 use std::ffi::OsString;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
@@ -10,6 +10,7 @@ use polya::{Options, Status};
 
 use crate::arguments::{seconds, size};
 use crate::folders;
+use crate::output::remark;
 
 #[derive(clap::Args)]
 pub struct Server {
@@ -36,11 +37,11 @@ impl Server {
         if io::stdin().is_terminal() {
             let hint = "Waiting for an MCP client. Add `polya mcp` to your assistant's servers, \
                         and it will start this itself. Ctrl-D ends it.";
-            let _ = writeln!(io::stderr(), "{hint}");
+            remark(hint);
         }
         let report = polya::serve_mcp(&options);
         if report.status != Status::Ok {
-            let _ = writeln!(io::stderr(), "error: {report}");
+            remark(format_args!("error: {report}"));
         }
         report.status.exit_code().into()
     }

@@ -1,10 +1,11 @@
 //! The progress line, which is drawn only on a terminal, and only once a run has taken a while.
 
-use std::sync::Mutex;
+use std::io::{self, IsTerminal};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use polya::Progress;
+use polya::{Options, Progress};
 
 const QUIET_START: Duration = Duration::from_millis(400);
 
@@ -15,11 +16,17 @@ pub struct ProgressLine {
 }
 
 impl ProgressLine {
-    pub fn new() -> ProgressLine {
-        ProgressLine { started: Instant::now(), shown: Mutex::new(None) }
+    /// A line that shows the progress of calls with these options, if there is a terminal for it.
+    pub fn following(options: &mut Options) -> Arc<ProgressLine> {
+        let line = Arc::new(ProgressLine { started: Instant::now(), shown: Mutex::new(None) });
+        if io::stderr().is_terminal() {
+            let line = line.clone();
+            options.progress = Some(Arc::new(move |progress| line.update(progress)));
+        }
+        line
     }
 
-    pub fn update(&self, progress: Progress<'_>) {
+    fn update(&self, progress: Progress<'_>) {
         // A model reports once and then takes its time, so that is shown at once.
         let waits = progress.unit == "replies";
         let Ok(mut shown) = self.shown.lock() else { return };
@@ -45,7 +52,7 @@ impl ProgressLine {
                 bar.set_style(style.progress_chars("=> "));
             }
             bar.set_length(progress.total.unwrap_or(0));
-            bar.set_message(progress.phase.to_owned());
+            bar.set_message(polya_base::printable(progress.phase));
             bar.enable_steady_tick(Duration::from_millis(120));
             progress.phase.clone_into(phase);
         }

@@ -44,7 +44,7 @@ impl Workbench {
         (options.model, options.resume) = (self.model, folders::unfinished());
         (options.time_limit, options.memory_limit) = (self.time_limit, self.memory_limit);
         options.threads = self.jobs.map_or(0, usize::from);
-        crate::cancel_on_interrupt(&options);
+        crate::signals::cancel_on_interrupt(&options);
         let report = polya::serve_workbench(&self.folder, self.port, &options, |url| {
             let message = format!("The workbench is at\n\n  {url}\n\nCtrl-C stops it.");
             let object = serde_json::json!({"status": Status::Ok, "message": message, "url": url});
@@ -52,7 +52,7 @@ impl Workbench {
         });
         match report.status {
             Status::Ok => ExitCode::SUCCESS,
-            status => crate::act::print(&report, status, &report.message, json),
+            _ => crate::output::show(&report, json),
         }
     }
 }

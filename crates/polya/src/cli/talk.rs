@@ -1,6 +1,6 @@
 //! `polya talk`: line editing and pictures at a terminal, or plain lines from a pipe.
 
-use std::io::{self, IsTerminal, Read, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -11,9 +11,8 @@ use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
 
 use crate::arguments::{Instance, size};
-
-/// The rest of a longer line is passed over: it is far beyond any sentence that can be followed.
-const LINE_BYTES: usize = 1 << 16;
+use crate::output::{conclude, remark, stdout};
+use crate::{piped, warden};
 
 #[derive(Args)]
 pub struct Talk {
@@ -53,34 +52,16 @@ pub struct Talk {
 
 struct Console {
     editor: Option<DefaultEditor>,
+    piped: piped::Lines,
     is_silent: bool,
     draws: bool,
     /// The first failure to read or write, which ends the conversation.
     outcome: io::Result<()>,
 }
 
-fn piped_line() -> io::Result<Option<String>> {
-    let (mut input, mut bytes) = (io::stdin().lock().bytes().peekable(), Vec::new());
-    if input.peek().is_none() {
-        return Ok(None);
-    }
-    for byte in input {
-        match byte? {
-            b'\r' | b'\n' => break,
-            byte if bytes.len() < LINE_BYTES => bytes.push(byte),
-            _ => {}
-        }
-    }
-    if bytes.contains(&0) {
-        return Err(io::Error::other("the input is not text, or is UTF-16; save it as UTF-8"));
-    }
-    let text = polya_base::decode(&bytes).map_err(|error| io::Error::other(error.to_string()))?;
-    Ok(Some(text.trim_end().into()))
-}
-
 impl Console {
     fn line(&mut self) -> io::Result<Option<String>> {
-        let Some(editor) = &mut self.editor else { return piped_line() };
+        let Some(editor) = &mut self.editor else { return self.piped.read() };
         match editor.readline("you> ") {
             Ok(line) if ["exit", "quit"].contains(&line.trim()) => Ok(None),
             Ok(line) => {
@@ -94,17 +75,19 @@ impl Console {
 
     fn print(&mut self, text: &str) {
         if !self.is_silent && self.outcome.is_ok() {
-            self.outcome = writeln!(io::stdout(), "{text}");
+            self.outcome = writeln!(stdout(), "{text}");
         }
     }
 }
 
 impl Partner for Console {
     fn say(&mut self) -> Option<String> {
+        // The world is open, and a turn that needs too much memory is only declined.
+        warden::stand_down();
         while self.outcome.is_ok() {
             match self.line() {
                 Ok(Some(line)) if line.trim().is_empty() => {}
-                Ok(line) => return line,
+                Ok(line) => return line.map(|line| line.trim_end().into()),
                 Err(error) => self.outcome = Err(error),
             }
         }
@@ -136,7 +119,7 @@ impl Talk {
                 "There is no file {}. Name a space's file, or one of the built-in worlds: shrdlu, seaworld and warehouse.",
                 self.world.display()
             );
-            return crate::refuse(&message, json);
+            return crate::output::refuse(&message, json);
         }
         let mut input = built_in.unwrap_or_else(|| Input::file(&self.world));
         if let Some(second) = &self.second {
@@ -148,10 +131,12 @@ impl Talk {
         (options.time_limit, options.memory_limit) = (None, self.memory_limit);
         (options.model, options.transcript) = (self.model, self.transcript);
         (talk.seed, talk.effort, talk.session) = (self.seed, self.effort, self.session);
+        warden::watch(&mut options, json);
         let is_live = io::stdin().is_terminal() && io::stdout().is_terminal() && !json;
         let editor = is_live.then(DefaultEditor::new).and_then(Result::ok);
         let mut console = Console {
             editor,
+            piped: piped::Lines::default(),
             is_silent: json,
             draws: !json && (is_live || self.draw),
             outcome: Ok(()),
@@ -166,22 +151,11 @@ impl Talk {
             (report.status, report.message) =
                 (Status::Error, format!("The conversation broke off: {error}."));
         }
-        if json {
-            let text = serde_json::to_string_pretty(&report).map_err(io::Error::from);
-            return crate::exit_code(
-                text.and_then(|text| writeln!(io::stdout(), "{text}")),
-                report.status,
-            );
-        }
-        report
-            .diagnostics
-            .iter()
-            .for_each(|each| _ = writeln!(io::stderr(), "{}\n", each.rendered));
-        if report.status != Status::Ok
-            && !report.diagnostics.iter().any(|shown| report.message.contains(&shown.message))
-        {
-            let _ = writeln!(io::stderr(), "error: {}", report.message);
-        }
-        report.status.exit_code().into()
+        conclude(&report, json, |_| {
+            if report.status != Status::Ok {
+                remark(&report.message);
+            }
+            Ok(())
+        })
     }
 }

@@ -39,8 +39,7 @@ pub fn eval(input: &Input, options: &Options) -> Report {
         let cached = options.resume.as_ref().filter(|_| options.output.is_none());
         report.notes.unfinished = cached
             .map(|folder| folder.join(format!("{}.eval.jsonl", files::digest(&[&method, &text]))));
-        let mut results =
-            Results::open(options.output.as_deref(), report.notes.unfinished.as_deref(), options)?;
+        let results = Results::open(options.output.as_deref(), report.notes.unfinished.as_deref())?;
 
         let (mut waiting, total) = (0, problems.len() as u64);
         for (done, problem) in (0..).zip(&problems) {

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::Outcome;
+use crate::files;
 use crate::report::Halt;
-use crate::{Options, files};
 
 const HEADER: &str = r#"{"polya_eval":1}"#;
 
@@ -24,16 +24,13 @@ pub struct Results {
     path: Option<PathBuf>,
     /// Whether the user asked for the file. A cache that fails is no error.
     is_wanted: bool,
+    /// The file as it was opened, without any line that was cut short.
     text: String,
     known: HashMap<String, Outcome>,
 }
 
 impl Results {
-    pub fn open(
-        wanted: Option<&Path>,
-        cache: Option<&Path>,
-        options: &Options,
-    ) -> Result<Results, Halt> {
+    pub fn open(wanted: Option<&Path>, cache: Option<&Path>) -> Result<Results, Halt> {
         let fresh = || Results {
             path: wanted.or(cache).map(Path::to_owned),
             is_wanted: wanted.is_some(),
@@ -44,16 +41,16 @@ impl Results {
             .or(cache)
             .filter(|path| path.metadata().is_ok_and(|file| file.len() > 0))
         {
-            Some(path) if wanted.is_some() => fresh().load(path, options)?,
-            Some(path) => fresh().load(path, options).unwrap_or_else(|_| fresh()),
+            Some(path) if wanted.is_some() => fresh().load(path)?,
+            Some(path) => fresh().load(path).unwrap_or_else(|_| fresh()),
             None => fresh(),
         };
         // Learn of an unwritable file before a model has been paid.
         results.save().map(|()| results)
     }
 
-    fn load(mut self, path: &Path, options: &Options) -> Result<Results, Halt> {
-        let text = files::read(path, options).map_err(Halt::error)?;
+    fn load(mut self, path: &Path) -> Result<Results, Halt> {
+        let text = files::read_own(path).map_err(Halt::error)?;
         let mut lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty());
         if lines.next().is_none_or(|(_, line)| line.replace(' ', "") != HEADER) {
             return Err(Halt::error(format!(
@@ -62,7 +59,12 @@ impl Results {
             )));
         }
         for (number, line) in lines {
-            let Line { key, outcome } = serde_json::from_str(line).map_err(|_| {
+            let read = serde_json::from_str(line);
+            // What a crash leaves of the last line.
+            if read.as_ref().is_err_and(serde_json::Error::is_eof) && text.ends_with(line) {
+                break;
+            }
+            let Line { key, outcome } = read.map_err(|_| {
                 Halt::error(format!(
                     "{}:{number}: this result is damaged; remove the line.",
                     path.display()
@@ -78,10 +80,10 @@ impl Results {
         self.known.get(key)
     }
 
-    pub fn add(&mut self, key: String, outcome: Outcome) -> Result<(), Halt> {
+    pub fn add(&self, key: String, outcome: Outcome) -> Result<(), Halt> {
         let line = serde_json::to_string(&Line { key, outcome }).expect("a result is plain data");
-        self.text += &format!("{line}\n");
-        self.save()
+        let added = self.path.as_ref().map_or(Ok(()), |path| files::append(path, &(line + "\n")));
+        added.or_else(|why| if self.is_wanted { Err(Halt::error(why)) } else { Ok(()) })
     }
 
     fn save(&self) -> Result<(), Halt> {

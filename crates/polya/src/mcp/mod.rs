@@ -19,7 +19,6 @@ use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use tokio::sync::Semaphore;
 
-use crate::options::DEFAULT_MEMORY;
 use crate::report::Halt;
 use crate::{Options, Report};
 use tools::TOOLS;
@@ -88,7 +87,7 @@ impl Server {
             library: options.library.clone(),
             roots: options.roots.iter().flatten().map(root).collect::<Result<_, _>>()?,
             time: options.time_limit.unwrap_or(DEFAULT_TIME),
-            memory: options.memory_limit.unwrap_or(DEFAULT_MEMORY),
+            memory: options.memory(),
             turn: Arc::new(Semaphore::new(1)),
         };
         resources::library(&server).map_err(|error| Halt::error(error.message))?;

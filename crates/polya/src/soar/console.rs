@@ -48,7 +48,7 @@ impl<'a> Console<'a> {
     }
 
     pub fn is_full(&self) -> bool {
-        self.kept > self.options.memory_limit.unwrap_or(crate::options::DEFAULT_MEMORY) / 4
+        self.kept > self.options.memory() / 4
     }
 
     pub fn execute(&mut self, agent: &mut Agent, command: &str) -> Result<String, Error> {
@@ -80,7 +80,7 @@ fn is_database(path: &Path) -> bool {
 
 impl Host for Console<'_> {
     fn read(&mut self, path: &Path) -> Result<String, String> {
-        files::read(path, self.options)
+        files::read(path, self.options).map(polya_base::typed::composed)
     }
 
     fn save(&mut self, path: &Path, text: &str, append: bool) -> Result<(), String> {

@@ -1,5 +1,24 @@
-//! Soar agents. [`run`] is the `polya soar` command, and [`Shell`] its shell. [`agent`] gives one to
-//! drive yourself, with a [`Host`] for its files, its output and its input and output links.
+//! Soar agents. [`agent`] gives one to drive yourself, with a [`Host`] for its files, its output
+//! and its input and output links.
+//!
+//! ```
+//! use polya::soar::{Host, Length, Link, Stop};
+//!
+//! struct Thermometer(bool);
+//!
+//! impl Host for Thermometer {
+//!     fn input(&mut self, link: &mut Link<'_>) {
+//!         if !std::mem::replace(&mut self.0, true) {
+//!             link.add(link.input_link(), "degrees", 31).unwrap();
+//!         }
+//!     }
+//! }
+//!
+//! let mut agent = polya::soar::agent(&polya::Options::default());
+//! agent.execute("sp {hot (state <s> ^io.input-link.degrees > 30) --> (halt)}", &mut ())?;
+//! assert_eq!(agent.run(Length::Decisions(10), &mut Thermometer(false)), Stop::Halted);
+//! # Ok::<(), polya::soar::Error>(())
+//! ```
 
 mod console;
 mod shell;
@@ -18,6 +37,7 @@ use serde::Serialize;
 use crate::report::Halt;
 use crate::{Diagnostic, Input, Options, Status, files};
 pub(crate) use console::Console;
+#[doc(hidden)]
 pub use shell::Shell;
 
 /// An agent with no rules, which keeps to the limits of `options`, counted from now.
@@ -28,6 +48,7 @@ pub fn agent(options: &Options) -> Agent {
 /// How to run an agent: seed, load, seed again, `before`, the run itself, `after`.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Run {
     /// It overrides any that the agent sets while it loads.
     pub seed: u64,
@@ -53,6 +74,7 @@ pub struct Run {
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 #[allow(missing_docs)]
+#[doc(hidden)]
 pub struct Report {
     pub status: Status,
     pub message: String,
@@ -123,6 +145,7 @@ pub(crate) fn prepare(
 
 /// Runs the agent in a file. With `live`, its text, its trace and the replies to commands go there
 /// as they come; without, the report has them.
+#[doc(hidden)]
 pub fn run<'a>(
     input: &Input,
     run: &Run,
@@ -132,7 +155,7 @@ pub fn run<'a>(
     let mut host = Console::new(options, live);
     host.on_warning = run.on_warning;
     let outcome = crate::Report::of(options, |outcome| {
-        let text = input.read(options)?;
+        let text = input.read_code(options)?;
         let expected =
             run.expected_rules.as_deref().map(|path| Ok((path, files::read(path, options)?)));
         let expected = expected.transpose().map_err(|why: String| Halt::error(why))?;

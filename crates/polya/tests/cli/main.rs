@@ -3,6 +3,7 @@
 mod act;
 mod agent;
 mod agentspeak;
+mod as_typed;
 mod assess;
 mod bad_input;
 mod batch;
@@ -20,13 +21,17 @@ mod hierarchy;
 mod mcp;
 mod page;
 mod pddl;
+mod process;
+mod public;
 mod reuse;
 mod script;
 #[cfg(feature = "serve")]
 mod serve;
 mod soar;
 mod solve;
+mod stored;
 mod talk;
+mod text;
 mod validate;
 mod worlds;
 

@@ -71,3 +71,12 @@ pub trait Heuristic {
         0
     }
 }
+
+/// Knows nothing.
+pub struct Blind;
+
+impl Heuristic for Blind {
+    fn estimate(&mut self, _: Node<'_>, _: &mut Meter) -> Option<i64> {
+        Some(0)
+    }
+}

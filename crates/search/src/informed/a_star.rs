@@ -41,6 +41,8 @@ pub trait Bound: Heuristic {
     }
 }
 
+impl Bound for crate::heuristic::Blind {}
+
 impl Bound for LmCut<'_> {
     fn drop_by(&self, step: Move) -> Option<i64> {
         Some(self.used(step))

@@ -3,7 +3,9 @@
 use polya_task::StateSpace;
 
 use crate::engine::{Engine, Outcome, Turn};
-use crate::heuristic::{Agenda, Ff, Heuristic, LandmarkCount, LmCut, Novelty, Progress, Weights};
+use crate::heuristic::{
+    Agenda, Blind, Ff, Heuristic, LandmarkCount, LmCut, Novelty, Progress, Weights,
+};
 use crate::informed::{AStar, Lazy, Queue};
 use crate::meter::Meter;
 use crate::pdb::PatternDatabases;
@@ -62,6 +64,9 @@ const PATTERNS: Entry = Entry::prover(Method::PatternDatabases, 1.0 / 4.0, |prob
 const CUTS: Entry = Entry::prover(Method::LmCut, 1.0 / 16.0, |problem, _| {
     Box::new(AStar::new(problem, LmCut::new(problem)).pruning())
 });
+/// Dijkstra's algorithm.
+const DIJKSTRA: Entry =
+    Entry::prover(Method::UniformCost, 1.0, |problem, _| Box::new(AStar::new(problem, Blind)));
 const H_MAX: Entry = Entry::prover(Method::HMax, 1.0, |problem, _| {
     Box::new(AStar::new(problem, LmCut::h_max(problem)))
 });
@@ -147,6 +152,14 @@ impl Engine for Anytime<'_> {
     }
 }
 
+/// Whether visiting every state costs about what one estimate would, as on a map.
+pub fn has_few_states(problem: &Problem) -> bool {
+    let form = &problem.form;
+    let sizes = &form.sizes[..form.sizes.len() - form.layers.len()];
+    let states = sizes.iter().try_fold(1usize, |all, &size| all.checked_mul(size as usize));
+    form.exact && form.numeric.is_empty() && states.is_some_and(|states| states <= problem.size)
+}
+
 /// The searches for a method that reads the form, the most important first.
 pub fn lineup(problem: &Problem, method: Method) -> Vec<Entry> {
     let form = &problem.form;
@@ -164,6 +177,7 @@ pub fn lineup(problem: &Problem, method: Method) -> Vec<Entry> {
         Method::HMax => prover(H_MAX),
         Method::LmCut => prover(CUTS),
         Method::PatternDatabases => prover(PATTERNS),
+        Method::Cheapest if has_few_states(problem) => vec![DIJKSTRA],
         Method::Cheapest => {
             let mut entries = Vec::from_iter(blind);
             entries.extend([PATTERNS, CUTS].into_iter().filter(|_| !form.may_fault));

@@ -89,7 +89,8 @@ pub fn race(
         best: Mutex::new(None),
         provers: AtomicUsize::new(entries.iter().filter(|entry| entry.proves()).count()),
     };
-    let prepares = method != Method::HMax;
+    let prepares =
+        method != Method::HMax && !(method == Method::Cheapest && lineup::has_few_states(problem));
     let finish = match threads.min(entries.len()) {
         0 | 1 => Lane::new(&race, entries.iter().copied(), prepares, meter.budget.clone())
             .run(meter, announce),

@@ -41,9 +41,12 @@ use arguments::Arguments;
 #[non_exhaustive]
 pub struct Error {
     /// At least one.
+    #[doc(hidden)]
     pub diagnostics: Vec<Diagnostic>,
+    #[doc(hidden)]
     pub sources: Sources,
     /// Set if the budget ran out.
+    #[doc(hidden)]
     pub limit: Option<polya_base::Limit>,
 }
 

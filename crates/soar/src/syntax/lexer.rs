@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use polya_base::typed::{fraction, is_comma_in_number};
+
 use super::Fault;
 use crate::symbols::{Name, Symbols, Value};
 
@@ -29,6 +31,30 @@ fn count(text: &str, wanted: impl Fn(u8) -> bool) -> usize {
     text.bytes().take_while(|&byte| wanted(byte)).count()
 }
 
+/// Spaces that a word processor or a web page puts in.
+pub fn is_wide_space(character: char) -> bool {
+    !character.is_ascii() && character.is_whitespace() || "\u{200b}\u{feff}".contains(character)
+}
+
+/// What is wrong with a word that was typed as in prose, and would be an unexpected symbol.
+fn slip(word: &str) -> Option<&'static str> {
+    if word.is_ascii() {
+        None
+    } else if word.contains(['“', '”']) {
+        Some("put text between bars, as in `|two words|`, and documentation in straight quotes")
+    } else if word.starts_with(['–', '—', '−', '→']) {
+        Some("write a minus as `-`, and the arrow as `-->`")
+    } else {
+        let rest = word.trim_start_matches(|c: char| c.is_ascii_digit() || c == '-');
+        rest.parse().ok().and_then(fraction).map(|_| "write a fraction as a decimal, such as `0.5`")
+    }
+}
+
+fn word_length(text: &str) -> usize {
+    let ends = |c: char| if c.is_ascii() { !is_constituent(c as u8) } else { is_wide_space(c) };
+    text.find(ends).unwrap_or(text.len())
+}
+
 /// The length of the float that `text` starts with. A float has a point: `1e5` is text.
 fn float_length(text: &str) -> Option<usize> {
     let digits = |from: usize| from + count(&text[from..], |byte| byte.is_ascii_digit());
@@ -40,7 +66,7 @@ fn float_length(text: &str) -> Option<usize> {
     if text[end..].starts_with(['e', 'E']) && digits(sign(end + 1)) > sign(end + 1) {
         end = digits(sign(end + 1));
     }
-    (!text.as_bytes().get(end).is_some_and(|&byte| is_constituent(byte))).then_some(end)
+    (word_length(&text[end..]) == 0).then_some(end)
 }
 
 /// What a run of constituent characters is; `None` if it is an integer that does not fit.
@@ -105,8 +131,10 @@ pub fn tokens(text: &str) -> Result<Vec<(Token<'_>, Range<usize>)>, Fault> {
         let (token, length) = if let Some(length) = float_length(rest).filter(|_| !in_path) {
             let float = rest[..length].parse().ok().filter(|float: &f64| float.is_finite());
             (Token::Float(float.ok_or_else(|| fault(length, "this number is too large"))?), length)
-        } else if is_constituent(byte) {
-            let length = count(rest, is_constituent);
+        } else if let length @ 1.. = word_length(rest) {
+            if let Some(message) = slip(&rest[..length]) {
+                return Err(fault(length, message));
+            }
             let token = classify(&rest[..length]);
             (token.ok_or_else(|| fault(length, "this integer does not fit in 64 bits"))?, length)
         } else if byte == b'|' || byte == b'"' {
@@ -120,12 +148,17 @@ pub fn tokens(text: &str) -> Result<Vec<(Token<'_>, Range<usize>)>, Fault> {
                 },
                 length,
             )
+        } else if is_comma_in_number(text, at) && matches!(tokens.last(), Some((Token::Int(_), _)))
+        {
+            let message = "this could be one number, or two: write `1500` or `1.5`, or add a space";
+            return Err(fault(1, message));
         } else if b"(){}^.,~!".contains(&byte) {
             let length = if rest.starts_with("!@") { 2 } else { 1 };
             (Token::Sign(&rest[..length]), length)
         } else {
             // Like Soar, pass over any other character.
-            at += if byte == b'#' { count(rest, |byte| byte != b'\n') } else { 1 };
+            let one = rest.chars().next().map_or(1, char::len_utf8);
+            at += if byte == b'#' { count(rest, |byte| byte != b'\n') } else { one };
             continue;
         };
         tokens.push((token, at..at + length));

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::Fault;
+use super::lexer::is_wide_space;
 
 #[derive(Clone, Debug)]
 pub struct Word<'a> {
@@ -39,6 +40,12 @@ impl<'a> Script<'a> {
         self.text.as_bytes().get(self.at).copied()
     }
 
+    /// The length of the wide space that comes next, or else 0.
+    fn wide_space(&self) -> usize {
+        let next = self.text.get(self.at..).and_then(|rest| rest.chars().next());
+        next.filter(|&c| is_wide_space(c)).map_or(0, char::len_utf8)
+    }
+
     fn command(&mut self) -> Result<Vec<Word<'a>>, Fault> {
         let mut words = Vec::new();
         while let Some(byte) = self.peek() {
@@ -50,6 +57,7 @@ impl<'a> Script<'a> {
                 b'\\' if rest.starts_with("\\\r\n") => self.at += 3,
                 b';' | 0x0b | 0x1a => self.at += 1,
                 _ if byte.is_ascii_whitespace() => self.at += 1,
+                _ if self.wide_space() > 0 => self.at += self.wide_space(),
                 b'{' => words.push(self.braced()?),
                 b'"' => words.push(self.quoted()?),
                 _ => words.push(self.bare()),
@@ -117,7 +125,7 @@ impl<'a> Script<'a> {
         while let Some(byte) = self.peek() {
             let ends = byte.is_ascii_whitespace() || byte == b';' || byte == b'#';
             // `sp{...}` needs no space.
-            if byte == b'\n' || !barred && (ends || byte == b'{') {
+            if byte == b'\n' || !barred && (ends || byte == b'{' || self.wide_space() > 0) {
                 break;
             }
             barred ^= byte == b'|';

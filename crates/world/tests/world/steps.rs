@@ -71,7 +71,7 @@ fn an_event_is_described_as_it_happened() {
     let mut state = world.starts()[0].0.clone();
     let happened = world.engine().next(&mut state, MoveId::WAIT, &world.luck().nth(1)).unwrap();
     assert_eq!(world.describe_events(&happened), ["Heads number 1: True."]);
-    assert_eq!(world.show_event(happened.events[0]), "count()");
+    assert_eq!(happened.events.len(), 1);
 }
 
 #[test]

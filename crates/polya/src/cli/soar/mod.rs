@@ -6,14 +6,15 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use clap::Args;
+use polya::Options;
 use polya::soar::{Report, Run, Shell};
-use polya::{Diagnostic, Options, Status};
 
 use crate::arguments::{file_or_stdin, seconds, size};
+use crate::output::{conclude, refuse, remark, stdout};
+use crate::{signals, warden};
 
 #[derive(Args)]
 pub struct Soar {
@@ -73,7 +74,7 @@ impl Common {
         (run.seed, run.trace) = (self.seed, self.trace);
         (run.before, run.after) = (self.before.clone(), self.after.clone());
         if !json {
-            run.on_warning = Some(|warning| _ = writeln!(io::stderr(), "warning: {warning}"));
+            run.on_warning = Some(|warning| remark(format_args!("warning: {warning}")));
         }
         run
     }
@@ -81,7 +82,7 @@ impl Common {
 
 impl Soar {
     pub fn run(self, json: bool) -> ExitCode {
-        let (options, mut run) = (self.common.options(), self.common.run(json));
+        let (mut options, mut run) = (self.common.options(), self.common.run(json));
         (run.decisions, run.quiet) = (self.decisions, self.quiet);
         (run.firing_counts, run.expected_rules) = (self.firing_counts, self.expected_rules);
         let about_a_run = [json, run.trace, run.quiet, run.firing_counts, run.decisions.is_some()];
@@ -96,6 +97,7 @@ impl Soar {
                 );
             }
             agent => {
+                signals::obey_ulimit(&mut options, json);
                 return terminal::converse(
                     Shell::new(&run, &options),
                     agent,
@@ -104,55 +106,14 @@ impl Soar {
                 );
             }
         };
-        cancel_on_signal(&options);
-        let report = polya::soar::run(&input, &run, &options, (!json).then_some(&mut io::stdout()));
-        finish(print(&report, json), report.status)
+        signals::cancel_on_interrupt(&options);
+        warden::watch(&mut options, json);
+        let report = polya::soar::run(&input, &run, &options, (!json).then_some(&mut stdout()));
+        conclude(&report, json, |out| print(&report, out))
     }
 }
 
-pub fn cancel_on_signal(options: &Options) {
-    let cancel = options.cancel.clone();
-    let _ = ctrlc::set_handler(move || {
-        if cancel.swap(true, Ordering::Relaxed) {
-            std::process::exit(130);
-        }
-    });
-}
-
-/// The exit code, once the result has been `printed`.
-pub fn finish(printed: io::Result<()>, status: Status) -> ExitCode {
-    match printed {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            let _ = writeln!(io::stderr(), "error: cannot write the result: {error}");
-            Status::Error.exit_code().into()
-        }
-        _ => status.exit_code().into(),
-    }
-}
-
-/// Ends on bad usage.
-pub fn refuse(why: &str, json: bool) -> ExitCode {
-    finish(crate::print(&polya::Report::error(why), json, false), Status::Error)
-}
-
-/// The diagnostics; or if there are none and something has `failed`, the message.
-pub fn print_errors(diagnostics: &[Diagnostic], failed: bool, message: &str) -> io::Result<()> {
-    let mut errors = io::stderr().lock();
-    if failed && diagnostics.is_empty() {
-        return writeln!(errors, "error: {message}");
-    }
-    diagnostics.iter().try_for_each(|diagnostic| writeln!(errors, "{}\n", diagnostic.rendered))
-}
-
-fn print(report: &Report, json: bool) -> io::Result<()> {
-    let mut out = io::stdout().lock();
-    if json {
-        return writeln!(out, "{}", serde_json::to_string(report)?);
-    }
-    print_errors(&report.diagnostics, report.status == Status::Error, &report.message)?;
-    if report.status == Status::Error {
-        return Ok(());
-    }
+fn print(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     for (rule, count) in report.firing_counts.iter().flatten() {
         writeln!(out, "{count:8}  {rule}")?;
     }

@@ -1,7 +1,7 @@
 //! The shell's prompt: line editing at a terminal, or plain lines from a pipe.
 
 use std::cell::RefCell;
-use std::io::{self, BufRead, IsTerminal, Write};
+use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -13,7 +13,8 @@ use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
 use rustyline::{CompletionType, Config, Context, Editor};
 
-use crate::folders;
+use crate::output::{complain, remark, stdout};
+use crate::{folders, piped};
 
 /// A shell, and the first failure of its commands.
 struct Session {
@@ -26,11 +27,12 @@ struct Session {
 impl Session {
     fn carry_out(&mut self, work: impl FnOnce(&mut Shell, &mut dyn Write) -> Report) {
         self.busy.store(true, Ordering::Relaxed);
-        let report = work(self.shell.get_mut(), &mut io::stdout());
+        let report = work(self.shell.get_mut(), &mut stdout());
         self.busy.store(false, Ordering::Relaxed);
-        let _ =
-            super::print_errors(&report.diagnostics, report.status != Status::Ok, &report.message);
-        if self.status == Status::Ok {
+        let is_interrupted = report.limit.as_deref() == Some("interrupted");
+        complain(&report.diagnostics, report.status != Status::Ok, &report.message);
+        // From a pipe, only the loss of its reader interrupts a command.
+        if self.status == Status::Ok && !is_interrupted {
             self.status = report.status;
         }
     }
@@ -99,7 +101,7 @@ pub fn converse(
         read(session, options)
     };
     let status = outcome.unwrap_or_else(|error| {
-        let _ = writeln!(io::stderr(), "error: cannot read commands: {error}");
+        remark(format_args!("error: cannot read commands: {error}"));
         Status::Error
     });
     status.exit_code().into()
@@ -107,17 +109,16 @@ pub fn converse(
 
 /// Its status is that of the first command that failed.
 fn read(mut session: Session, options: &Options) -> io::Result<Status> {
-    let mut commands = String::new();
-    for line in io::stdin().lock().lines() {
+    let (mut lines, mut commands) = (piped::Lines::default(), String::new());
+    while let Some(line) = lines.read()? {
         // A command that leaves the flag set could not write its reply.
         if session.has_exited() || options.cancel.load(Ordering::Relaxed) {
             return Ok(session.status);
         }
-        let line = line?;
         // Looking only when the command could have ended keeps a long one from taking quadratic time.
         let may_end =
             commands.is_empty() || commands.ends_with("\\\n") || line.contains(['}', '"']);
-        commands.extend([line.trim_start_matches('\u{feff}'), "\n"]);
+        commands.extend([line.as_str(), "\n"]);
         if may_end && !Shell::is_unfinished(&commands) {
             session.enter(&std::mem::take(&mut commands));
         }

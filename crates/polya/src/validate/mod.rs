@@ -1,5 +1,7 @@
 //! `polya validate`.
 
+mod written;
+
 use polya_audit::explain;
 use polya_base::Diagnostic;
 use polya_model::{Broken, Model, Reason, Step, Style};
@@ -15,7 +17,9 @@ pub fn validate(input: &Input, plan: &Input, options: &Options) -> Report {
     Report::of(options, |report| {
         let text = plan.read(options)?;
         let is_json = text.trim_start().starts_with(['{', '[']);
-        let text = if is_json { steps_of_json(&text, plan)? } else { text };
+        let (text, title) =
+            if is_json { (steps_of_json(&text, plan)?, None) } else { written::bare_steps(&text) };
+        report.doubts.extend(title.map(|title| format!("\"{title}\" was taken for a title.")));
         let mut loaded = Loaded::new(input, options, report)?;
         let model = loaded.model(options, report)?;
         loaded.require_plans(&model, report)?;

@@ -9,6 +9,8 @@
 //! assert_eq!(report.turns[1].reply, "The blue pyramid and the blue block.");
 //! ```
 
+mod session;
+
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -21,7 +23,8 @@ use serde::Serialize;
 use crate::act::Trouble;
 use crate::load::Loaded;
 use crate::report::Halt;
-use crate::{Diagnostic, Format, Input, Options, Status, files};
+use crate::{Diagnostic, Format, Input, Options, Status};
+use session::Session;
 
 const PARAPHRASER: &str = "\
 A user is talking to a robot that follows only a small part of English. Reword the user's sentence so \
@@ -163,17 +166,8 @@ fn converse(
 ) -> Result<(), Trouble> {
     let mut model = open_model(options).map_err(|error| error.to_string())?;
     let mut conversation = Conversation::new(setting, talk.seed, talk.effort)?;
-    if let Some(path) = talk.session.as_ref().filter(|path| path.exists()) {
-        let refusal = |cause| {
-            format!("Cannot resume {}: {cause}. The file is left as it is.", path.display())
-        };
-        conversation.resume(&files::read_own(path)?).map_err(refusal)?;
-    }
-    let save = |conversation: &Conversation<'_>| {
-        talk.session.iter().try_for_each(|path| files::write(path, &conversation.save()))
-    };
-    // A file that cannot be written is found out before anything is said.
-    save(&conversation)?;
+    let session = talk.session.as_deref().map(|path| Session::open(path, &mut conversation));
+    let mut session = session.transpose()?;
     let mut shown = String::new();
     loop {
         if partner.looks() {
@@ -183,12 +177,15 @@ fn converse(
                 shown = picture;
             }
         }
-        let Some(said) = partner.say() else { return Ok(()) };
+        let Some(said) = partner.say() else {
+            session.into_iter().for_each(|session| session.close(&conversation));
+            return Ok(());
+        };
         let turn = exchange(&mut conversation, said, model.as_deref_mut(), &options.budget())?;
         conversation
             .turns
             .push(polya_dialogue::Turn { said: turn.said.clone(), reply: turn.reply.clone() });
-        let saved = save(&conversation);
+        let saved = session.as_mut().map_or(Ok(()), |session| session.add(&conversation));
         partner.hear(&turn);
         turns.push(turn);
         saved?;

@@ -1,0 +1,38 @@
+//! How a watcher of the whole process reaches the work, and learns whether it was heard.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+#[derive(Debug, Default)]
+pub struct Alarm {
+    /// Every budget with this alarm ends by then.
+    pub deadline: Option<Instant>,
+    is_heeded: AtomicBool,
+    is_full: AtomicBool,
+}
+
+impl Alarm {
+    pub fn at(deadline: Option<Instant>) -> Alarm {
+        Alarm { deadline, ..Alarm::default() }
+    }
+
+    /// Whether the work has seen that the deadline has passed, and so is ending by itself.
+    pub fn is_heeded(&self) -> bool {
+        self.is_heeded.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn heed(&self, now: Instant) {
+        if self.deadline.is_some_and(|deadline| now >= deadline) {
+            self.is_heeded.store(true, Ordering::Relaxed);
+        }
+    }
+
+    /// Says whether the process holds more memory than it may.
+    pub fn set_full(&self, is_full: bool) {
+        self.is_full.store(is_full, Ordering::Relaxed);
+    }
+
+    pub(crate) fn is_full(&self) -> bool {
+        self.is_full.load(Ordering::Relaxed)
+    }
+}

@@ -1,0 +1,97 @@
+//! Text as people type and paste it, whatever its language.
+
+use std::borrow::Cow;
+
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+
+use crate::Number;
+
+/// The help for a comma between digits.
+pub const COMMA_IN_NUMBER: &str =
+    "write a number without a comma, as `1500` or `1.5`, and a space after a comma between two";
+
+/// With each accent joined to its letter, so that names that look alike are alike.
+pub fn composed(text: String) -> String {
+    if text.is_ascii() || is_nfc(&text) { text } else { text.nfc().collect() }
+}
+
+/// The value of a sign such as `½`.
+pub fn fraction(sign: char) -> Option<Number> {
+    let spelled: String = matches!(sign, '¼'..='¾' | '⅐'..='⅞').then(|| sign.nfkd().collect())?;
+    let (above, below) = spelled.split_once('⁄')?;
+    Number::ratio(above.parse().ok()?, below.parse().ok()?)
+}
+
+/// Whether the byte at `at` is a comma with a digit on each side.
+pub fn is_comma_in_number(text: &str, at: usize) -> bool {
+    let around = at.checked_sub(1).and_then(|before| text.as_bytes().get(before..at + 2));
+    matches!(around, Some([b'0'..=b'9', b',', b'0'..=b'9']))
+}
+
+/// `line` without the bullet or the number of an item in a list.
+pub fn unlisted(line: &str) -> &str {
+    let line = line.trim();
+    let is_number =
+        |mark: &str| mark.strip_suffix(['.', ')']).is_some_and(|n| n.parse::<u32>().is_ok());
+    match line.split_once(char::is_whitespace) {
+        Some((mark, item)) if ["-", "*", "+", "•"].contains(&mark) || is_number(mark) => {
+            item.trim_start()
+        }
+        _ => line,
+    }
+}
+
+/// `text` with spaces for all but its line ends, so that every place after it stays true.
+pub fn blanked(text: &str) -> String {
+    text.bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect()
+}
+
+/// The code of an answer in Markdown, with the fences and the prose around them blanked. A text
+/// that may have code outside its fences is left as it is.
+pub fn unfenced(text: &str) -> Cow<'_, str> {
+    if !text.contains("```") {
+        return text.into();
+    }
+    let (mut code, mut is_inside) = (String::new(), false);
+    for line in text.split_inclusive('\n') {
+        let is_fence = line.trim_start().starts_with("```");
+        is_inside ^= is_fence;
+        if is_inside && !is_fence {
+            code += line;
+        } else if is_prose(line) {
+            code += &blanked(line);
+        } else {
+            return text.into();
+        }
+    }
+    code.into()
+}
+
+/// In every language that polya reads, a statement starts in lower case or with a sign.
+fn is_prose(line: &str) -> bool {
+    let start = line.trim_start().trim_start_matches(['-', '*', '=', '>', ' ']).trim_end();
+    let opens = |c: char| c.is_alphanumeric() && !c.is_lowercase() || "#`".contains(c);
+    start.chars().next().is_none_or(opens) && !line.contains('{') && !line.contains("<-")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_prose_is_blanked() {
+        assert_eq!(unfenced("Hé:\n```x\na {}\n```\n- Go"), "    \n    \na {}\n   \n    ");
+        for text in ["/*\n```\nexample\n```\n*/ a.", "use \"a\"\n```\nb\n```", "```\n```\nA {"] {
+            assert_eq!(unfenced(text), text);
+        }
+    }
+
+    #[test]
+    fn signs_and_accents() {
+        assert_eq!(
+            ['¾', '⅒', '²'].map(fraction),
+            [Number::ratio(3, 4), Number::ratio(1, 10), None]
+        );
+        assert_eq!(composed("e\u{301}".into()), "é");
+    }
+}

@@ -1,0 +1,38 @@
+//! What may stand above a file's declarations: its version, a title, or the prose of a chat.
+
+use std::borrow::Cow;
+
+use polya_base::typed::{blanked, unfenced};
+use polya_base::{Diagnostic, FileId, Span};
+
+use crate::parse::is_keyword;
+
+/// The first line of the files that polya writes. A file without one is of version 1.
+pub const VERSION_LINE: &str = "# polya notation 1";
+
+/// Refuses a file of a later version, whose words may mean something else.
+pub fn check_version(file: FileId, text: &str) -> Option<Diagnostic> {
+    let line = text.lines().next()?.trim_end();
+    let version: u64 = line.strip_prefix(VERSION_LINE.trim_end_matches('1'))?.parse().ok()?;
+    let message = format!("this is version {version} of the notation, and this polya reads 1");
+    let error = Diagnostic::error(Span::new(file, 0..line.len()), message);
+    (version > 1).then(|| error.help("upgrade polya"))
+}
+
+/// `text` with its title, and any Markdown around it, blanked.
+pub fn declarations(text: &str) -> Cow<'_, str> {
+    let text = unfenced(text);
+    let title = text.split_inclusive('\n').take_while(|line| is_title(line.trim()));
+    let (title, rest) = text.split_at(title.map(str::len).sum());
+    if title.trim().is_empty() { text } else { (blanked(title) + rest).into() }
+}
+
+/// A line that could be a misplaced or misspelt declaration is no title.
+fn is_title(line: &str) -> bool {
+    let line = line.trim_matches(['=', '-', '*']);
+    let word = line.split(|c: char| !c.is_alphanumeric()).next().unwrap_or("");
+    line.is_empty()
+        || word.starts_with(|c: char| c.is_alphabetic() && !c.is_lowercase())
+            && !is_keyword(&word.to_lowercase())
+            && !line.contains(['{', '=', '"'])
+}
