@@ -16,15 +16,18 @@ impl Alarm {
         Alarm { deadline, ..Alarm::default() }
     }
 
-    /// Whether the work has seen that the deadline has passed, and so is ending by itself.
+    /// Whether the work is to be left to end by itself: it has seen that the deadline has passed,
+    /// or it has a result that would be lost.
     pub fn is_heeded(&self) -> bool {
         self.is_heeded.load(Ordering::Relaxed)
     }
 
-    pub(crate) fn heed(&self, now: Instant) {
-        if self.deadline.is_some_and(|deadline| now >= deadline) {
-            self.is_heeded.store(true, Ordering::Relaxed);
-        }
+    pub(crate) fn is_due(&self) -> bool {
+        self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+
+    pub(crate) fn heed(&self) {
+        self.is_heeded.store(true, Ordering::Relaxed);
     }
 
     /// Says whether the process holds more memory than it may.

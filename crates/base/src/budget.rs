@@ -119,7 +119,7 @@ impl Budget {
         if self.cancelled.load(Ordering::Relaxed) {
             Err(Limit::Interrupted)
         } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-            self.alarm.iter().for_each(|alarm| alarm.heed(Instant::now()));
+            self.alarm.iter().filter(|alarm| alarm.is_due()).for_each(|alarm| alarm.heed());
             Err(Limit::Time)
         } else if self.alarm.as_ref().is_some_and(|alarm| alarm.is_full()) {
             Err(Limit::Memory)
@@ -133,10 +133,15 @@ impl Budget {
         if self.memory.is_some_and(|allowed| bytes > allowed) { Err(Limit::Memory) } else { Ok(()) }
     }
 
+    /// Says that there is a result to give at the deadline, which is worth being a little late for.
+    pub fn has_result(&self) {
+        self.alarm.iter().for_each(|alarm| alarm.heed());
+    }
+
     /// Drops `value`, unless the time is up and the process is about to end: freeing millions of
     /// small parts can take half as long as making them did.
     pub fn discard<T>(&self, value: T) {
-        if self.alarm.as_ref().is_some_and(|alarm| alarm.is_heeded()) {
+        if self.alarm.as_ref().is_some_and(|alarm| alarm.is_due()) {
             std::mem::forget(value);
         }
     }

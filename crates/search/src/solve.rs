@@ -129,6 +129,7 @@ fn answer(
             (Answer::Limit { .. }, _) => {}
             (Answer::Plan { run, limit: Some(_), .. }, method) => {
                 options.on_plan.inspect(|on_plan| on_plan(&run));
+                budget.has_result();
                 *fallback = Some((run, method));
             }
             found => return Ok(found),
@@ -174,6 +175,9 @@ fn answer(
         _ => portfolio::race(&problem, method, options.threads, meter, &mut |news| {
             if let Some(trace) = options.trace {
                 trace(&news.words(problem.form.cost_step));
+            }
+            if matches!(news, News::Plan(..)) {
+                budget.has_result();
             }
             if let (News::Plan(_, path), Some(on_plan)) = (news, options.on_plan)
                 && method.is_optimal()

@@ -21,11 +21,11 @@ static IS_ON_DUTY: Mutex<bool> = Mutex::new(true);
 
 /// The work may be late by this part of its time limit, or else by `LEAST_GRACE`. That is CPU time,
 /// so waiting for a disk, a busy machine or an environment never counts.
-const GRACE: u32 = 20;
-const LEAST_GRACE: Duration = Duration::from_millis(50);
+const GRACE: u32 = 30;
+const LEAST_GRACE: Duration = Duration::from_millis(30);
 /// The percentages of the memory limit at which to raise the alarm, and to end the process.
-const FULL: usize = 104;
-const OVERFULL: usize = 112;
+const FULL: usize = 103;
+const OVERFULL: usize = 109;
 /// Bytes that any run takes, however small its limit.
 const LEAST_MEMORY: usize = 16 << 20;
 /// No process fills memory faster than this, in bytes a millisecond.
