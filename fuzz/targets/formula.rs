@@ -22,7 +22,9 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let labels = Any(Relation { list_of: vec![0, 1, 2], lists: lists() });
     let meter = Meter::new(polya_fuzz::budget());
     let checker = Checker::new(&frame, &labels, &meter);
-    let holds = |text: &str| match Formula::parse(text, &|word| word == "in") {
+    // Joined atoms are opaque, so then only the reading is tried.
+    _ = Formula::parse(text, &|atom| atom.len() % 2 == 1);
+    let holds = |text: &str| match Formula::parse(text, &|_| false) {
         Ok(formula) => checker.check(&formula).ok().map(|outcome| outcome.holds),
         Err(mistake) => {
             assert!(text.get(mistake.span).is_some(), "the place is not in the text");

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+pub use unicode_normalization::char::is_combining_mark;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use crate::Number;

@@ -1,7 +1,8 @@
 //! Reads plans: `(pour a b)` as the planning competitions write it, or `pour(a, b)`.
 
+use polya_base::typed::{COMMA_IN_NUMBER, is_comma_in_number};
 use polya_base::{Diagnostic, FileId, Number, Sources, Span, closest, count};
-use polya_model::{Domain, Expr, Model, ObjectId, OperatorId, Step, Style, Value};
+use polya_model::{Domain, Expr, Measure, Model, ObjectId, OperatorId, Step, Style, Value};
 
 use crate::lex::unescape;
 
@@ -69,7 +70,11 @@ fn read_step(model: &Model, text: &str) -> Result<Step, (String, String)> {
                 count(parameters.len() as u64, "argument"),
                 arguments.len()
             ),
-            example,
+            if (0..text.len()).any(|at| is_comma_in_number(text, at)) {
+                COMMA_IN_NUMBER.into()
+            } else {
+                example
+            },
         ));
     }
     let argument = |(parameter, text): (&polya_model::Parameter, &&str)| {
@@ -123,7 +128,8 @@ fn value(model: &Model, domain: &Domain<Expr>, text: &str) -> Option<Value> {
                     .members
                     .iter()
                     .map(|member| model.show(member, &ty.measure, Style::Plan).replace(' ', ""));
-                find(spelled, &text.replace(' ', "")).map(|index| ty.members[index].clone())
+                let number = || Number::parse(text).map(Value::Number).filter(|n| ty.members.contains(n) && !matches!(&ty.measure, Measure::Of(dimension) if !dimension.is_pure()));
+                find(spelled, &text.replace(' ', "")).map(|index| ty.members[index].clone()).or_else(number)
             })
         }
     }

@@ -1,6 +1,6 @@
 //! Text to tokens, for agents and projects alike.
 
-use polya_base::typed::{COMMA_IN_NUMBER, fraction, is_comma_in_number};
+use polya_base::typed::{COMMA_IN_NUMBER, fraction, is_combining_mark, is_comma_in_number};
 use polya_base::{Diagnostic, FileId, Span};
 
 use crate::term::{Symbol, Term};
@@ -95,7 +95,9 @@ pub fn tokens(text: &str, file: FileId) -> Result<Vec<Token>, Diagnostic> {
 }
 
 fn word_length(text: &str) -> usize {
-    let is_part = |c: char| c.is_alphanumeric() || c.is_uppercase() || c == '_';
+    let is_part = |c: char| {
+        c.is_alphanumeric() || c.is_uppercase() || c == '_' || !c.is_ascii() && is_combining_mark(c)
+    };
     text.find(|c| !is_part(c)).unwrap_or(text.len())
 }
 

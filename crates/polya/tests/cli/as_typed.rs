@@ -76,6 +76,14 @@ fn a_plan_may_be_in_markdown() {
         let is_titled = plan.starts_with(char::is_alphabetic);
         assert_eq!(report["doubts"].to_string().contains("a title"), is_titled, "{plan}");
     }
+    folder.write(
+        "b.space",
+        "problem p { state n: number = 0; operator add(k: [0.5, 1.5]) { n += k }; goal n == 2 }",
+    );
+    folder.write("plan", "add(½)\nadd(1½)");
+    folder.json(&["validate", "b.space", "--plan", "plan"], "ok");
+    folder.write("plan", "add(0,5)");
+    mentions(&folder.json(&["validate", "b.space", "--plan", "plan"], "failed"), "without a comma");
     for plan in ["Teleport\nfill(large)\npour(large, small)", "Teleport\n\nfill large"] {
         folder.write("plan", plan);
         let report = folder.json(&["validate", "a.space", "--plan", "plan"], "failed");
@@ -88,10 +96,10 @@ fn agents_may_be_pasted_from_a_page() {
     let rule = "sp {a (state <s> ^superstate nil ) --> (write |a b|) (halt)}";
     let folder = Folder::with(&[
         ("a.soar", &format!("Try this:\n```soar\n{}\n```", rule.replace(' ', "\u{a0}"))),
-        ("a.asl", "Try this:\n```\n!g.\u{200b} +!g <-\u{a0}.print(a).\n```"),
+        ("a.asl", "Try this:\n```\n!g.\u{200b} +!g <-\u{a0}.print(हिन्दी).\n```"),
     ]);
     assert_eq!(folder.json(&["soar", "a.soar"], "ok")["text"], "a\u{a0}b");
-    assert_eq!(folder.json(&["act", "a.asl"], "ok")["output"][0], "a");
+    assert_eq!(folder.json(&["act", "a.asl"], "ok")["output"][0], "हिन्दी");
     for (clean, typed, cause) in
         [("|a b|", "“a b”", "between bars"), ("-->", "–>", "arrow"), ("|a b|", "1½", "decimal")]
     {
