@@ -27,6 +27,7 @@ JUGS = (ROOT / "examples/basics/jugs.space").read_text()
 RECORDED = ROOT / "crates/polya/tests/transcripts/fixed"
 FORMULATE = ["formulate", str(RECORDED / "brewery.txt"), "--analysis", "fixed", "--model"]
 REPLAY = [*FORMULATE, f"replay:{RECORDED / 'brewery.jsonl'}"]
+RECORD = [*REPLAY, "--transcript", "run.jsonl"]
 
 
 def polya(*arguments: str, typed: str = "") -> Any:
@@ -141,7 +142,7 @@ KINDS = {
         memories,
     ),
     "journal": Kind({"a.space": STEPS, "env.sh": ENVIRONMENT}, [*ACT, "--steps", "1"], ACT, journal),
-    "transcript": Kind({}, *[[*REPLAY, "--transcript", "run.jsonl"]] * 2, transcript),
+    "transcript": Kind({}, RECORD, RECORD, transcript),
     "batch": Kind(
         {"a.space": JUGS, "old.jsonl": jobs(1, 2), "new.jsonl": jobs(3, 2, 4)},
         ["batch", "old.jsonl", *BATCH],
