@@ -27,11 +27,12 @@ pub fn declarations(text: &str) -> Cow<'_, str> {
     if title.trim().is_empty() { text } else { (blanked(title) + rest).into() }
 }
 
-/// A line that could be a misplaced or misspelt declaration is no title.
+/// Comments may stand among its lines. What could be a misplaced declaration may not.
 fn is_title(line: &str) -> bool {
     let line = line.trim_matches(['=', '-', '*']);
     let word = line.split(|c: char| !c.is_alphanumeric()).next().unwrap_or("");
     line.is_empty()
+        || line.starts_with('#')
         || word.starts_with(|c: char| c.is_alphabetic() && !c.is_lowercase())
             && !is_keyword(&word.to_lowercase())
             && !line.contains(['{', '=', '"'])

@@ -45,12 +45,15 @@ pub fn watch(options: &mut Options, json: bool) {
     let options = options.clone();
     // Without the thread, the work still keeps its own counts.
     _ = std::thread::Builder::new().stack_size(256 << 10).spawn(move || {
-        let limit = overrun(&alarm, &options);
-        let is_on_duty = IS_ON_DUTY.lock().unwrap_or_else(PoisonError::into_inner);
-        if *is_on_duty {
-            let report = Report::stopped(limit, &options);
-            _ = Raw.write_all(last_text(&report, json).as_bytes());
-            std::process::exit(report.status.exit_code().into());
+        loop {
+            let limit = overrun(&alarm, &options);
+            if let Ok(true) = IS_ON_DUTY.lock().as_deref() {
+                let report = Report::stopped(limit, &options);
+                _ = Raw.write_all(last_text(&report, json).as_bytes());
+                std::process::exit(report.status.exit_code().into());
+            }
+            // Off duty, it still has to lower the alarm when memory is freed.
+            std::thread::sleep(LEAST_GRACE);
         }
     });
 }
@@ -64,10 +67,10 @@ fn overrun(alarm: &Alarm, options: &Options) -> Limit {
     let (mut gauge, mut late_since) = (File::open("/proc/self/statm").ok(), None);
     loop {
         let held = gauge.as_mut().and_then(resident).unwrap_or(0);
+        alarm.set_full(held > full);
         if held > overfull {
             return Limit::Memory;
         }
-        alarm.set_full(held > full);
         let left = alarm.deadline.filter(|_| !alarm.is_heeded());
         let left = left.map(|deadline| deadline.saturating_duration_since(Instant::now()));
         if left == Some(Duration::ZERO)

@@ -16,7 +16,7 @@ fn utf_16(text: &str) -> Vec<u8> {
 fn a_space_may_have_a_title_fences_fractions_and_any_script() {
     let folder = Folder::with(&[]);
     for (name, text) in [
-        ("my jugs.space", format!("My jugs (2)\n======\n\n{JUGS}")),
+        ("my jugs.space", format!("# polya notation 1\nMy jugs (2)\n======\n\n{JUGS}")),
         ("answer.txt", format!("Here it is:\n\n```text\n{JUGS}```\n\n- It has two jugs.")),
         ("a.space", JUGS.replace("3 g", "1½ g").replace("5 g", "2 ½ g").replace("4 g", "2\u{a0}g")),
         ("a.space", JUGS.replacen("small", "cafe\u{301}", 1).replace("small", "café")),
