@@ -16,6 +16,8 @@ impl Parser<'_, '_> {
             let token = self.ahead(by);
             match token.text {
                 _ if token.kind == Kind::End || token.starts_line && open == 0 => return false,
+                // Or each of many unclosed brackets would look through all the rest.
+                "[" if open == limits::NESTING => return false,
                 "[" => open += 1,
                 "]" if open > 0 => open -= 1,
                 _ if open > 0 => {}

@@ -89,3 +89,9 @@ fn huge_ranges() {
     );
     check("goal 99999999999999999999 > 0", &["<99999999999999999999> this number does not fit"]);
 }
+
+/// Recovery that looked through the rest of the file from each line would take an hour.
+#[test]
+fn unclosed_brackets_on_every_line() {
+    survives(&format!("problem p {{\n{}}}", "  x[\n".repeat(300_000)));
+}
