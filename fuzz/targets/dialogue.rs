@@ -31,7 +31,7 @@ libfuzzer_sys::fuzz_target!(|line: &str| {
     TALKS.with_borrow_mut(|talks| {
         for talk in talks {
             let (setting, conversation, said) = talk;
-            if sum % if conversation.follows(line) { 16 } else { 256 } != 0 {
+            if !sum.is_multiple_of(if conversation.follows(line) { 16 } else { 256 }) {
                 continue;
             }
             said.push(line.into());
