@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Cycle;
+use super::{Cycle, Remaining};
 use crate::{Commitment, Domain, Dropping, Note, Watcher};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -72,14 +72,14 @@ impl<D: Domain, W: Watcher<D>> Cycle<'_, D, W> {
                 from_library,
             });
         }
-        let mind = &mut *self.mind;
+        let (mind, plan) = (&mut *self.mind, Arc::<[_]>::from(plan));
         if !from_library && self.control.library > 0 {
             if mind.library.len() == self.control.library {
                 mind.library.remove(0);
             }
-            mind.library.push(Recipe { ends: ends.clone(), plan: plan[..].into() });
+            mind.library.push(Recipe { ends: ends.clone(), plan: plan.clone() });
         }
-        (mind.ends, mind.plan, mind.checked) = (ends, plan, true);
+        (mind.ends, mind.plan, mind.checked) = (ends, Remaining::new(plan), true);
     }
 
     pub fn is_sound(&mut self) -> Result<bool, D::Error> {
@@ -132,7 +132,7 @@ impl<D: Domain, W: Watcher<D>> Cycle<'_, D, W> {
                     && !self.mind.plan.is_empty()
                     && same(&means.ends, &self.mind.ends) => {}
             Some(means) => self.commit(means),
-            None => (self.mind.ends, self.mind.plan) = (Vec::new(), Vec::new()),
+            None => (self.mind.ends, self.mind.plan) = (Vec::new(), Remaining::NONE),
         }
         Ok(())
     }

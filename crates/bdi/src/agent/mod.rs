@@ -3,12 +3,14 @@
 mod filter;
 mod means;
 mod reconsider;
+mod remaining;
 
 use std::hash::{Hash, Hasher};
 
 use crate::{Commitment, Control, Domain, Dropping, Note, Reconsider, Revision, Watcher};
 use means::Recipe;
 use reconsider::{Experience, News};
+use remaining::Remaining;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Command<Action> {
@@ -26,7 +28,7 @@ pub enum Command<Action> {
 pub struct Agent<D: Domain>(Mind<D::Beliefs, D::Desire, D::Action>);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-struct Mind<Beliefs, Desire, Action> {
+struct Mind<Beliefs, Desire, Action: PartialEq> {
     beliefs: Beliefs,
     options: Vec<Desire>,
     /// The options that the last deliberation proved impossible.
@@ -35,7 +37,7 @@ struct Mind<Beliefs, Desire, Action> {
     ends: Vec<Desire>,
     /// The other intentions.
     suspended: Vec<Desire>,
-    plan: Vec<Action>,
+    plan: Remaining<Action>,
     /// Whether the plan is known to be sound.
     checked: bool,
     /// Ticks of thinking still to pay for.
@@ -59,7 +61,7 @@ impl<D: Domain> Agent<D> {
             hopeless: Vec::new(),
             ends: intentions,
             suspended: Vec::new(),
-            plan: Vec::new(),
+            plan: Remaining::NONE,
             checked: false,
             owed: 0,
             news: News { surprised: true, ..News::none() },
@@ -227,10 +229,7 @@ impl<'a, D: Domain, W: Watcher<D>> Cycle<'a, D, W> {
             mind.checked = false;
             return Command::Think;
         }
-        if mind.plan.is_empty() {
-            return Command::Wait;
-        }
-        let action = mind.plan.remove(0);
+        let Some(action) = mind.plan.take_first() else { return Command::Wait };
         self.domain.begin(&mut mind.beliefs, &action);
         mind.news.count_action(self.control.reconsider);
         Command::Do(action)
