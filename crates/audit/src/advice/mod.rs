@@ -4,6 +4,7 @@
 
 mod breach;
 mod obey;
+mod reached;
 
 use polya_base::{Budget, Limit, Span, count};
 use polya_model::{Advice, Expr, Interpreter, Model, Value};

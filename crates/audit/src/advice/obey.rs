@@ -1,13 +1,9 @@
 //! Uniform-cost search on a written-out space, taking one piece of advice as a rule.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
-use indexmap::IndexMap;
 use polya_base::{Limit, Number};
 use polya_model::{Advice, Expr, Interpreter, Sequence, Step, Value};
-use rustc_hash::FxBuildHasher;
 
+use super::reached::Reached;
 use crate::graph::{Edge, Graph, sound, unfinished};
 
 /// Nodes that one search may reach, as advice about long sequences multiplies them.
@@ -102,22 +98,15 @@ pub fn search(
     if graph.nodes.is_empty() && !graph.complete {
         return Ok(None);
     }
-    // A node and the steps that the advice remembers; its cost, parent and step.
-    type Reached = IndexMap<(usize, Vec<Step>), (Number, Option<(usize, usize)>), FxBuildHasher>;
-    let mut reached: Reached =
-        graph.starts().map(|start| ((start, Vec::new()), (Number::ZERO, None))).collect();
-    let mut open: BinaryHeap<_> = graph.starts().map(|at| Reverse((Number::ZERO, at))).collect();
+    // A node is one of the graph's and the steps that the advice remembers. A way is a parent and a step.
+    let mut reached: Reached<(usize, Vec<Step>), (usize, usize)> =
+        Reached::from(graph.starts().map(|start| (start, Vec::new())));
     let (adviser, mut seen) = (Adviser { graph, interpreter }, vec![false; graph.nodes.len()]);
     let (mut plan, mut pruned, mut expanded) = (None, false, Vec::new());
-    while let Some(Reverse((cost, at))) = open.pop() {
-        let Some(((node, recent), _)) = reached.get_index(at).filter(|found| found.1.0 == cost)
-        else {
-            continue;
-        };
-        let (node, recent) = (*node, recent.clone());
+    while let Some((at, (node, recent), cost)) = reached.settle() {
         if graph.goals[node] {
             let (mut steps, mut from) = (Vec::new(), at);
-            while let Some((parent, step)) = reached[from].1 {
+            while let Some((parent, step)) = reached.best[from].1 {
                 steps.push(graph.steps[step].clone());
                 from = parent;
             }
@@ -126,7 +115,7 @@ pub fn search(
             plan = Some(Route { from, steps, cost });
             break;
         }
-        let Some(all) = graph.edges.get(node).filter(|_| reached.len() < MOST_NODES) else {
+        let Some(all) = graph.edges.get(node).filter(|_| reached.best.len() < MOST_NODES) else {
             return Ok(None);
         };
         let edges =
@@ -140,10 +129,7 @@ pub fn search(
             let mut steps = recent.clone();
             steps.extend((!sequences.is_empty()).then(|| graph.steps[edge.step].clone()));
             let key = (edge.to, unfinished(&sequences, &steps).to_vec());
-            if reached.get(&key).is_none_or(|known| cost < known.0) {
-                let (next, _) = reached.insert_full(key, (cost, Some((at, edge.step))));
-                open.push(Reverse((cost, next)));
-            }
+            reached.offer(key, cost, (at, edge.step));
         }
     }
     Ok(Some(Outcome { plan, effort: Effort::of(&expanded), pruned, expanded }))
@@ -161,19 +147,13 @@ pub fn distances(graph: &Graph) -> Vec<Option<(Number, Option<Edge>)>> {
     for (from, edges) in graph.edges.iter().enumerate() {
         edges.iter().for_each(|edge| into[edge.to].push((from, *edge)));
     }
-    let mut best: Vec<_> =
-        graph.goals.iter().map(|is| is.then_some((Number::ZERO, None))).collect();
-    let goals = (0..graph.nodes.len()).filter(|&node| graph.goals[node]);
-    let mut open: BinaryHeap<_> = goals.map(|node| Reverse((Number::ZERO, node))).collect();
-    while let Some(Reverse((distance, node))) = open.pop() {
+    let mut reached = Reached::from((0..graph.nodes.len()).filter(|&node| graph.goals[node]));
+    while let Some((_, node, distance)) = reached.settle() {
         for &(from, edge) in &into[node] {
-            if let Some(distance) = distance.checked_add(edge.cost)
-                && best[from].is_none_or(|known| distance < known.0)
-            {
-                best[from] = Some((distance, Some(edge)));
-                open.push(Reverse((distance, from)));
+            if let Some(distance) = distance.checked_add(edge.cost) {
+                reached.offer(from, distance, edge);
             }
         }
     }
-    best
+    (0..graph.nodes.len()).map(|node| reached.best.get(&node).copied()).collect()
 }
