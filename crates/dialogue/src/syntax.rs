@@ -45,6 +45,8 @@ pub struct Nominal {
     pub is_plural: bool,
     /// "Another", "the other" or "else".
     pub is_other: bool,
+    /// Whether its "every" was the "any" of "than any".
+    pub is_any: bool,
     pub head: Head,
     pub filters: Vec<Pred>,
     /// A scale, and whether its greatest is meant.
@@ -151,6 +153,9 @@ pub enum Relation {
     At,
     Before,
     After,
+    /// As `Before` and `After`; but a state of things is meant to last.
+    Until,
+    Since,
 }
 
 pub enum Question {
@@ -226,6 +231,16 @@ impl Phrase {
         self.nominal().is_some_and(|nominal| !nominal.is_definite())
     }
 
+    /// Whether, as in "a pyramid on each cube", it has the wider scope though `earlier` comes first.
+    pub fn outscopes(&self, earlier: &Phrase) -> bool {
+        use Determiner::*;
+        let determiner = |np: &Phrase| np.nominal().map(|own| own.determiner);
+        matches!(
+            (determiner(earlier), determiner(self)),
+            (Option::Some(Some | Count(..)), Option::Some(Every))
+        ) && !self.text.starts_with("all")
+    }
+
     pub fn id(self: &Np) -> usize {
         Rc::as_ptr(self) as usize
     }
@@ -233,8 +248,8 @@ impl Phrase {
 
 impl Nominal {
     pub fn new(determiner: Determiner, head: Head) -> Nominal {
-        let (is_plural, is_other, filters, rank) = Default::default();
-        Nominal { determiner, is_plural, is_other, head, filters, rank }
+        let (is_plural, is_other, is_any, filters, rank) = Default::default();
+        Nominal { determiner, is_plural, is_other, is_any, head, filters, rank }
     }
 
     pub fn is_definite(&self) -> bool {

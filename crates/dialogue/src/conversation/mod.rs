@@ -181,6 +181,13 @@ impl<'w> Conversation<'w> {
             }
             Err(Failure::Lost(at)) => at,
         };
+        for tokens in parse::exception::moved(&tokens) {
+            match parse::sentence(&scene.model, &scene.lexicon, &tokens) {
+                Ok(readings) => return Ok(Utterance::new(tokens, readings)),
+                Err(Failure::Tangled) => break,
+                Err(Failure::Lost(_)) => {}
+            }
+        }
         let is_unit = |token: &String| polya_notation::built_in_unit(token).is_some();
         let is_unknown = |token: &&String| {
             !scene.lexicon.knows(token)

@@ -50,6 +50,8 @@ pub struct Stretch {
     pub episodes: Range<usize>,
     /// The one moment that is meant, when it is how things are that is asked.
     pub moment: Option<usize>,
+    /// Whether a state of things is meant to last through it.
+    pub is_lasting: bool,
 }
 
 /// What has been spoken of.
@@ -107,6 +109,10 @@ pub struct Reading<'a, 'w> {
     pub is_unsure: bool,
     /// Whether there were too many choices to consider them all.
     pub is_partial: bool,
+    /// Whether a phrase such as "two blocks" has been read.
+    pub has_counted: bool,
+    /// A phrase with "each" that is in no other.
+    pub distributive: Option<Np>,
     /// The first indefinite phrase that nothing fits.
     pub vacant: Option<Np>,
     /// The first thing that a word was used of and does not apply to.
@@ -131,6 +137,8 @@ pub struct Reading<'a, 'w> {
     gap: Value,
     /// Whether a phrase such as "its support" has just fitted nothing.
     is_lacking: bool,
+    /// Whether the part being read is under "not" or "no".
+    is_denied: bool,
     scratch: State,
 }
 
@@ -153,6 +161,7 @@ impl<'a, 'w> Reading<'a, 'w> {
             found: Vec::new(),
             is_unsure: false,
             is_partial: false,
+            distributive: None,
             vacant: None,
             misfit: None,
             words: Vec::new(),
@@ -169,6 +178,8 @@ impl<'a, 'w> Reading<'a, 'w> {
             bound: Vec::new(),
             gap: Value::None,
             is_lacking: false,
+            is_denied: false,
+            has_counted: false,
             scratch: actor.now.state.clone(),
         }
     }

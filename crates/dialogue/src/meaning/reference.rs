@@ -127,6 +127,9 @@ impl Reading<'_, '_> {
             Reference::Nominal(nominal) => nominal,
             _ => return Ok(()),
         };
+        if !place.is_embedded && np.text.starts_with("each ") {
+            self.distributive = Some(np.clone());
+        }
         let inside = Place {
             is_embedded: true,
             role: None,
@@ -225,7 +228,11 @@ impl Reading<'_, '_> {
             let subjects = subjects.filter(|things| things.len() == 1).map(|things| &things[0]);
             let is_free = |thing: &&Value| !self.mentioned.contains(thing);
             let recent = self.discourse.things.iter().flatten().filter(is_free);
-            let all: Vec<_> = subjects.chain(&self.earlier).chain(recent).collect();
+            let mut all: Vec<_> = subjects.chain(&self.earlier).chain(recent).collect();
+            let own = place.around.last().and_then(|subject| self.sets.get(&subject.id()));
+            all.sort_by_key(|&thing| {
+                own.is_some_and(|own| own[..] == *std::slice::from_ref(thing))
+            });
             let fits = |thing: &&&Value| {
                 place.role.is_none_or(|(word, at)| self.scene.fits(word, at, thing))
             };

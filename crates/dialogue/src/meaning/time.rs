@@ -14,7 +14,8 @@ impl Reading<'_, '_> {
     pub fn stretch(&mut self, Time { tense, period }: &Time) -> Meant<Stretch> {
         let (tense, timeline) = (*tense, self.timeline(*tense));
         let count = timeline.episodes.len();
-        let of = |episodes, moment| Stretch { tense, episodes, moment };
+        let of = |episodes, moment| Stretch { tense, episodes, moment, is_lasting: false };
+        let lasting = |episodes| Stretch { is_lasting: true, ..of(episodes, None) };
         let stretch = match period.as_deref() {
             None | Some(Period::Ever) => return Ok(of(0..count, None)),
             Some(Period::Start) if tense == Tense::Past => of(0..count.min(1), Some(0)),
@@ -65,6 +66,8 @@ impl Reading<'_, '_> {
                     ),
                     Relation::Before => of(0..timeline.moment(first), None),
                     Relation::After => of(timeline.moment(last)..count, None),
+                    Relation::Until => lasting(0..timeline.moment(first - 1)),
+                    Relation::Since => lasting(timeline.moment(last)..count),
                 }
             }
             Some(Period::Event(relation, event, is_beginning)) => {
@@ -81,6 +84,9 @@ impl Reading<'_, '_> {
                     Relation::Before => of(0..decisive, Some(episodes.start)),
                     Relation::After if *is_beginning => of(episodes.start..count, None),
                     Relation::After => of(episodes.end..count, Some(episodes.end)),
+                    Relation::Until => lasting(0..decisive),
+                    Relation::Since if *is_beginning => lasting(episodes.start..count),
+                    Relation::Since => lasting(episodes.end..count),
                 }
             }
         };
@@ -133,7 +139,12 @@ impl Reading<'_, '_> {
             return Ok(self.formula(predicate, subject, View::During(stretch))?.is_true());
         }
         let formula = self.formula(predicate, subject, View::Goal)?;
-        self.ever(&formula, stretch)
+        let ever = self.ever(&formula, stretch)?;
+        // "Have you been there since noon?" may ask about any of the time, or about all of it.
+        if ever && stretch.is_lasting && self.ever(&formula.not_if(true), stretch)? {
+            return refuse("For only part of that time.");
+        }
+        Ok(ever)
     }
 
     /// Whether a formula holds at the stretch's moment; or, if it has none, at any.

@@ -45,6 +45,11 @@ impl Reading<'_, '_> {
                 {
                     return self.fitting(np, nominal, subject, view);
                 }
+                if matches!(&np.kind, Reference::Amount(_, dimension) if !dimension.is_pure())
+                    && matches!(subject, Value::Object(_))
+                {
+                    return refuse(format!("Please say what measure is to be {}.", np.text));
+                }
                 let is_value = np
                     .nominal()
                     .is_some_and(|own| matches!(own.head, Head::Name(_) | Head::Of(..)));
@@ -120,7 +125,8 @@ impl Reading<'_, '_> {
             Predicate::Not(inner) => {
                 // What has no support is neither as wide as its support, nor not as wide.
                 let outer = std::mem::take(&mut self.is_lacking);
-                let formula = self.formula(inner, subject, view)?.not_if(true);
+                let formula =
+                    self.denying(true, |own| own.formula(inner, subject, view))?.not_if(true);
                 let is_lacking = std::mem::replace(&mut self.is_lacking, outer);
                 Ok(if is_lacking { Formula::Fixed(false) } else { formula })
             }
@@ -166,6 +172,13 @@ impl Reading<'_, '_> {
                 }
             }
         }
+    }
+
+    fn denying<T>(&mut self, denies: bool, read: impl FnOnce(&mut Self) -> T) -> T {
+        self.is_denied ^= denies;
+        let result = read(self);
+        self.is_denied ^= denies;
+        result
     }
 
     /// That a thing fits an indefinite phrase, with the phrase's clauses taken in this view.
@@ -246,6 +259,16 @@ impl Reading<'_, '_> {
         then: &mut dyn FnMut(&mut Self, Vec<Value>) -> Meant<Formula>,
     ) -> Meant<Formula> {
         let Some((first, rest)) = arguments.split_first() else { return then(self, chosen) };
+        if let [wide] = rest
+            && wide.outscopes(first)
+            && !self.dependent.contains(&wide.id())
+        {
+            return self.quantify(wide, subject, view, &mut |own, second| {
+                own.quantify(first, subject, view, &mut |own, first| {
+                    then(own, [&chosen[..], &[first.clone(), second.clone()]].concat())
+                })
+            });
+        }
         let rival = chosen.first().unwrap_or(subject).clone();
         let is_own =
             |np: &Np| matches!(np.kind, Reference::Subject) || self.dependent.contains(&np.id());
@@ -278,6 +301,7 @@ impl Reading<'_, '_> {
         self.is_lacking |= things.is_empty() && nominal.is_some_and(|own| own.is_definite());
         let determiner = match (nominal, view) {
             (None, _) => Determiner::Every,
+            (Some(own), _) if own.is_any && self.is_denied => Determiner::Some,
             (Some(own), View::Told)
                 if matches!(own.determiner, Determiner::Bare | Determiner::Any) =>
             {
@@ -289,6 +313,8 @@ impl Reading<'_, '_> {
             (Some(own), _) if own.is_definite() => Determiner::Some,
             (Some(own), _) => own.determiner,
         };
+        self.has_counted |= matches!(determiner, Determiner::Count(..));
+        let denies = np.nominal().is_some_and(|own| own.determiner == Determiner::No);
         let is_other = nominal.is_some_and(|own| own.is_other && !own.is_definite());
         let is_existential = matches!(
             determiner,
@@ -301,7 +327,7 @@ impl Reading<'_, '_> {
         let mut parts = Vec::new();
         for thing in things.iter().filter(|thing| !is_other || *thing != subject) {
             self.bound.push((np.id(), thing.clone()));
-            let part = each(self, thing);
+            let part = self.denying(denies, |own| each(own, thing));
             self.bound.pop();
             parts.push(part?);
             if parts.last() == decisive.as_ref() {

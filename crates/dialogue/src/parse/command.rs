@@ -93,7 +93,7 @@ impl Parser<'_> {
         for (first, start) in starts {
             for (commands, end) in self.commands(self.skip(start, "first")) {
                 for (last, end) in self
-                    .optional_period(end)
+                    .optional_period(self.skip(end, "again"))
                     .into_iter()
                     .filter(|each| each.0.is_none() || first.is_none())
                 {

@@ -2,9 +2,11 @@
 //! a less usual reading is tried only if the usual ones make no sense.
 
 mod command;
+pub mod exception;
 mod noun_phrase;
 mod predicate;
 mod question;
+mod scope;
 mod time;
 mod verb_phrase;
 
@@ -191,7 +193,7 @@ impl<'a> Parser<'a> {
     }
 
     fn text(&self, from: At, to: At) -> String {
-        self.tokens[from.position..to.position].join(" ").replace(" 's", "'s")
+        self.tokens[from.position..to.position].join(" ").replace(" 's", "'s").replace(" ,", "")
     }
 
     fn phrase(&self, kind: Reference, from: At, to: At) -> (Np, At) {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use polya_base::Number;
 use polya_model::{Comparison, Dimension, Measure, Unit, Value, WordKind};
 
-use super::{At, Many, Parser};
+use super::{At, Many, Parser, exception};
 use crate::english::Form;
 use crate::lexicon::{Sense, WordId};
 use crate::syntax::{Determiner, Head, Junction, Nominal, Np, Phrase, Pred, Predicate, Reference};
@@ -151,7 +151,12 @@ impl Parser<'_> {
     pub(super) fn amount(&self, at: At) -> Many<Np> {
         let Some((number, end)) = self.number(at) else { return Vec::new() };
         let plain = Reference::Amount(number, Dimension::default());
-        let mut all = vec![self.phrase(plain, at, end.costing(1))];
+        // In "the blue one" it is a noun.
+        let is_noun = self.token(at) == "one"
+            && at.position.checked_sub(1).is_some_and(|before| {
+                self.chart[before].iter().any(|each| each.0.kind == WordKind::Adjective)
+            });
+        let mut all = Vec::from_iter((!is_noun).then(|| self.phrase(plain, at, end.costing(1))));
         if let Some((unit, end)) = self.unit(end)
             && let Some(number) = number.checked_mul(unit.size)
         {
@@ -458,9 +463,15 @@ impl Parser<'_> {
                 let members = self.spoken_phrase(at).into_iter();
                 modifiers.extend(members.map(|(np, end)| (Rc::new(Predicate::Comprises(np)), end)));
             }
-            if let Some(at) = self.word(at, "except for|except|other than|but not") {
+            let exception = self
+                .word(at, "except for|except|but not")
+                .filter(|_| exception::admits(&nominal, self.token(at)));
+            if let Some(at) = exception.or(self.word(at, "other than")) {
                 let is = |np| Rc::new(Predicate::Is(Comparison::Equal, np)).not();
-                modifiers.extend(self.spoken_phrase(at).into_iter().map(|(np, end)| (is(np), end)));
+                let closed = |at| if self.token(at) == exception::END { self.next(at) } else { at };
+                modifiers.extend(
+                    self.spoken_phrase(at).into_iter().map(|(np, end)| (is(np), closed(end))),
+                );
             }
             // What follows a relative clause belongs to something inside it.
             let is_last = is_complete || ["which", "that", "who"].contains(&self.token(at));

@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use polya_model::{Comparison, WordKind};
+use polya_model::{Comparison, Measure, WordKind};
 
-use super::noun_phrase::{BOUNDS, holds};
-use super::{At, Many, Parser};
+use super::noun_phrase::{BOUNDS, holds, zero};
+use super::{At, Many, Parser, scope};
 use crate::english::Form;
 use crate::syntax::{
     Determiner, Head, Junction, Nominal, Np, Period, Phrase, Pred, Predicate, Reference, Tense,
@@ -48,7 +48,10 @@ pub fn clause(subject: &Np, predicate: Pred) -> Pred {
     {
         return Rc::new(Predicate::Clause(owner.clone(), predicate));
     }
-    Rc::new(Predicate::Clause(subject.clone(), predicate))
+    match scope::distributed(subject, &predicate) {
+        Some((wide, relation)) => scope::for_each(wide, clause(subject, relation)),
+        None => Rc::new(Predicate::Clause(subject.clone(), predicate)),
+    }
 }
 
 /// A present tense with a deed or a time speaks of what is planned.
@@ -150,23 +153,8 @@ impl Parser<'_> {
             }
         }
         for (np, end) in self.spoken_phrase(at).into_iter().filter(|each| each.0.is_open()) {
-            let Some(nominal) = np.nominal() else { continue };
-            // What is said of the things is said of the time in question.
-            claims.push(match (tense, auxiliary) {
-                (Tense::Present, Auxiliary::Be(_)) => {
-                    (clause(&np, Rc::new(Predicate::Exists)), end)
-                }
-                _ => {
-                    let bare = np.recast(Nominal { filters: Vec::new(), ..nominal.clone() });
-                    (
-                        clause(
-                            &bare,
-                            Rc::new(Predicate::Join(Junction::And, nominal.filters.clone())),
-                        ),
-                        end,
-                    )
-                }
-            });
+            let is_now = auxiliary == Auxiliary::Be(Tense::Present);
+            claims.extend(self.there_is(&np, is_now).map(|claim| (claim, end)));
         }
         let mut all = Vec::new();
         for (claim, end) in claims {
@@ -183,11 +171,45 @@ impl Parser<'_> {
         all
     }
 
+    fn there_is(&self, np: &Np, is_now: bool) -> Option<Pred> {
+        let nominal = np.nominal()?;
+        // "Any water in the jug" is some amount, and not some value of it.
+        if let Head::Of(word, owner) = &nominal.head
+            && matches!(self.lexicon[*word].measure, Measure::Of(_))
+        {
+            let some = Rc::new(Predicate::Compare(*word, Comparison::Greater, zero()));
+            let claim = clause(owner, some).not_if(nominal.determiner == Determiner::No);
+            let is_plain =
+                matches!(nominal.determiner, Determiner::Some | Determiner::Any | Determiner::No);
+            return is_plain.then_some(claim);
+        }
+        let mut filters = nominal.filters.clone();
+        let distributed = filters.last().and_then(|last| scope::distributed(np, last));
+        let wide = distributed.map(|(wide, relation)| {
+            filters.pop();
+            filters.push(relation);
+            wide
+        });
+        if is_now && wide.is_none() {
+            return Some(clause(np, Rc::new(Predicate::Exists)));
+        }
+        // What is said of the things is said of the time in question.
+        let bare = np.recast(Nominal { filters: Vec::new(), ..nominal.clone() });
+        let claim = clause(&bare, Rc::new(Predicate::Join(Junction::And, filters)));
+        Some(wide.map_or(claim.clone(), |wide| scope::for_each(wide, claim)))
+    }
+
     /// "At least 4 litres in the jug".
     pub(super) fn quantity_in(&self, at: At) -> Many<Pred> {
         let mut all = Vec::new();
         for (measured, end) in self.measured(at) {
             let holders = self.word(end, "in|on").into_iter().flat_map(|at| self.noun_phrase(at));
+            // "In the jugs" may be in each, or in all together.
+            let is_collective = |np: &Np| match &np.kind {
+                Reference::Nominal(own) => own.is_plural && own.determiner == Determiner::The(None),
+                other => matches!(other, Reference::Pronoun { is_plural: true }),
+            };
+            let holders = holders.filter(|each| !is_collective(&each.0));
             all.extend(holders.map(|(holder, end)| (clause(&holder, measured.clone()), end)));
         }
         all
@@ -410,11 +432,11 @@ impl Parser<'_> {
         all
     }
 
-    /// What follows "than". There, "any" means "every".
+    /// What follows "than". There, "any" means "every", unless the comparison is denied.
     pub(super) fn standard(&self, at: At) -> Many<Np> {
         let widen = |np: Np| match np.nominal() {
             Some(own) if own.determiner == Determiner::Any => {
-                np.recast(Nominal { determiner: Determiner::Every, ..own.clone() })
+                np.recast(Nominal { determiner: Determiner::Every, is_any: true, ..own.clone() })
             }
             _ => np,
         };

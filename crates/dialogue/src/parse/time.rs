@@ -15,7 +15,7 @@ impl Parser<'_> {
     pub(super) fn optional_period(&self, at: At) -> Many<Option<Rc<Period>>> {
         let mut all = vec![(None, at)];
         all.extend(
-            self.word(at, "now|right now|yet|so far|already|again|altogether|in total|in all")
+            self.word(at, "now|right now|yet|so far|already|altogether|in total|in all")
                 .map(|end| (None, end)),
         );
         // A time more likely belongs to the main verb, whose rule pays nothing for a longer phrase.
@@ -32,8 +32,10 @@ impl Parser<'_> {
         all.extend(self.word(at, "then|at that time").map(|end| (Period::Then, end)));
         let rows = [
             ("at|on|when|while|as", Relation::At),
-            ("before|by|until|till", Relation::Before),
-            ("after|since|from", Relation::After),
+            ("before|by", Relation::Before),
+            ("after|from", Relation::After),
+            ("until|till", Relation::Until),
+            ("since", Relation::Since),
         ];
         for (relation, next) in self.table(at, &rows) {
             all.extend(
@@ -108,16 +110,23 @@ impl Parser<'_> {
     }
 
     pub(super) fn date(&self, at: At) -> Many<Moment> {
+        const SMALL_HOURS: i64 = 5 * 3600;
+        const NOON: i64 = 12 * 3600;
+        let on = |named: At, day, second| match (self.token(named), second) {
+            ("tonight", ..SMALL_HOURS) => Moment::Date(Some(Day::Relative(1)), Some(second)),
+            ("tonight", ..NOON) => Moment::Date(Some(day), Some(second + NOON)),
+            _ => Moment::Date(Some(day), Some(second)),
+        };
         let mut all = Vec::new();
         if let Some((day, next)) = self.day(at) {
             all.push((Moment::Date(Some(day), None), next));
             let times = self.time_of_day(self.skip(next, "at"));
-            all.extend(times.map(|(second, end)| (Moment::Date(Some(day), Some(second)), end)));
+            all.extend(times.map(|(second, end)| (on(at, day, second), end)));
         }
         if let Some((second, next)) = self.time_of_day(at) {
             all.push((Moment::Date(None, Some(second)), next));
             let days = self.day(self.skip(next, "on"));
-            all.extend(days.map(|(day, end)| (Moment::Date(Some(day), Some(second)), end)));
+            all.extend(days.map(|(day, end)| (on(next, day, second), end)));
         }
         let tick = self.word(at, "step|tick|time").and_then(|at| self.whole_number(at));
         all.extend(

@@ -144,6 +144,12 @@ impl Reading<'_, '_> {
 
     fn such(&mut self, np: &Np, predicate: &Pred) -> Meant<Vec<Value>> {
         self.survey_about(np, Some(predicate))?;
+        if let Some(each) = self.distributive.take() {
+            return refuse(format!(
+                "I can't answer for \"{}\". Please ask of one at a time.",
+                each.text
+            ));
+        }
         self.found.clear();
         let all = self.things(np, &Value::None)?;
         self.select(np, &all, predicate, View::Now)

@@ -58,8 +58,8 @@ impl<'a> Reading<'a, '_> {
             Some(Period::Clock(relation, moment)) => {
                 self.window(*moment).map(|[first, last]| match relation {
                     Relation::At => [first, last],
-                    Relation::Before => [now, first],
-                    Relation::After => [last, u64::MAX],
+                    Relation::Before | Relation::Until => [now, first],
+                    Relation::After | Relation::Since => [last, u64::MAX],
                 })
             }
             _ => refuse(
@@ -83,7 +83,22 @@ impl<'a> Reading<'a, '_> {
                 is_sharp: false,
             },
         };
-        self.errand(commands, due)
+        let mut said = self.errand(commands, due)?;
+        // A ban that ends before the deadline can be waited out.
+        let mut ends: Vec<_> = self.actor.errands.bans.iter().map(|ban| ban.window[1]).collect();
+        ends.retain(|end| !due.is_sharp && by < u64::MAX && (from..by).contains(end));
+        ends.sort_unstable();
+        for end in ends {
+            if said.is_failure {
+                let mut later = Reading::new(self.actor, self.future, self.discourse);
+                (later.pins, later.skip) = (self.pins.clone(), self.skip);
+                let retried = later.errand(commands, Due { from: end + 1, ..due })?;
+                if !retried.is_failure {
+                    said = retried;
+                }
+            }
+        }
+        Ok(said)
     }
 
     fn errand(&mut self, commands: &[Command], due: Due) -> Meant<Said> {
@@ -284,20 +299,28 @@ impl<'a> Reading<'a, '_> {
         let (mut steps, mut kept, mut texts) = (Vec::new(), Vec::new(), Vec::new());
         for command in &instruction.commands {
             self.survey(&command.what)?;
+            self.has_counted = false;
             let goal =
                 self.formula(&command.what, &self.scene.lexicon.agent.clone(), View::Goal)?;
             if let Formula::Fixed(_) = goal {
                 return Ok(Said::text("I couldn't in any case."));
             }
+            // A count, or something to be made false, is banned as a whole; otherwise each part is.
+            let is_counted = self.has_counted;
+            let is_whole = is_counted || goal.first_way().iter().any(|literal| !literal.1);
             for atom in goal.atoms() {
                 match self.scene.step(atom)? {
+                    Some(_) if is_counted => {
+                        return refuse(
+                            "I can't keep count of my steps. Say which I am not to take.",
+                        );
+                    }
                     Some(step) => steps.push(step),
+                    None if is_whole => {}
                     None => kept.push(Formula::Atom(atom.clone()).not_if(true)),
                 }
             }
-            if goal.first_way().iter().any(|literal| !literal.1) {
-                kept = vec![goal.clone().not_if(true)];
-            }
+            kept.extend(is_whole.then(|| goal.clone().not_if(true)));
             texts.push(match &goal {
                 Formula::Atom(atom) => self.voice().deed(&(atom.clone(), true))?,
                 _ => turned_round(&command.text),
@@ -332,7 +355,9 @@ impl<'a> Reading<'a, '_> {
     pub(super) fn wait(&mut self, period: Option<&Period>) -> Meant<Said> {
         let until = match period {
             None => self.actor.now.time + 1,
-            Some(Period::For(_) | Period::Clock(Relation::Before, _)) => self.span(period)?[1],
+            Some(Period::For(_) | Period::Clock(Relation::Before | Relation::Until, _)) => {
+                self.span(period)?[1]
+            }
             _ => return refuse("Please say how long I am to wait, or until when."),
         };
         Ok(Said::effect(Effect::Wait(until)))

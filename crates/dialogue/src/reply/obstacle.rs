@@ -34,6 +34,9 @@ impl Reading<'_, '_> {
             return self.absence(&np, nominal);
         }
         Ok(match (self.is_misfit(), self.misfit.clone()) {
+            (true, Some(Value::Number(_))) => {
+                "I can't: that cannot be done with that amount.".into()
+            }
             (true, Some(thing)) => {
                 format!("I can't: that cannot be done with {}.", self.voice().thing(&thing)?)
             }

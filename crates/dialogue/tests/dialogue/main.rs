@@ -4,6 +4,7 @@ mod acting;
 mod grammar;
 mod lecture;
 mod saving;
+mod scope;
 mod shuffled;
 mod unworded;
 

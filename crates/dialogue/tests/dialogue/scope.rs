@@ -1,0 +1,110 @@
+//! Sentences whose nearest or simplest reading is not the one that is meant.
+
+use crate::{check, source};
+
+#[test]
+fn an_exception_belongs_to_a_phrase_for_several() {
+    check(
+        source("shrdlu"),
+        "Is every pyramid on a block except the blue one? => Yes.
+         Put every pyramid in the box except the red one. => OK.
+         Which pyramids are in the box? => The green pyramid and the blue pyramid.",
+    );
+    check(
+        source("warehouse"),
+        "Open every room except the vault. => OK.
+         Are all the rooms open except the vault? => Yes.",
+    );
+}
+
+#[test]
+fn each_has_the_wider_scope() {
+    check(
+        source("shrdlu"),
+        "Is there a pyramid on each green cube? => No, not the green cube on the large red block.
+         Put a pyramid on each green cube. => OK....
+         Is there a pyramid on every green cube? => Yes.
+         Is a pyramid on each green cube? => Yes.
+         Was there a pyramid on each green cube at the start? => No, not...
+         Is there a pyramid on all the green cubes? => No.
+         How many pyramids are on each block? => I can't answer for...",
+    );
+}
+
+#[test]
+fn any_is_some_under_a_negation() {
+    check(
+        source("shrdlu"),
+        "Which blocks are taller than any pyramid? => The blue block.
+         Which blocks are not taller than any pyramid? => The red cube.
+         Is no green block taller than any pyramid? => That is not so...",
+    );
+}
+
+#[test]
+fn it_is_not_the_subject() {
+    check(
+        source("shrdlu"),
+        r#"Is the red cube on the green pyramid or under it? => By "it", I assume you mean the green pyramid. Yes..."#,
+    );
+}
+
+#[test]
+fn since_and_until_are_about_the_whole_time() {
+    check(
+        source("warehouse"),
+        "Open the office. => OK.
+         Wait 10 minutes. => OK....
+         Has the vault been shut since 9 am? => Yes.
+         Has the storeroom been open since 9 am? => No.
+         Has the office been shut since 9 am? => For only part of that time.
+         Was the office shut until 9:05? => For only part of that time.
+         Was the office shut until 9:01? => Yes.
+         Was the office shut until you opened the office? => Yes.
+         Did you open the office again? => I followed...
+         Go to the dock tonight at 11:00. => OK. I will go to the dock at 11:00 pm.",
+    );
+}
+
+#[test]
+fn a_ban_may_count() {
+    check(
+        source("shrdlu"),
+        "Don't put two blocks in the box. => OK.
+         Put the red cube in the box. => OK.
+         Make sure that the red cube and the blue block are in the box. => I can't: that conflicts...
+         Don't pick up two blocks. => I can't keep count...",
+    );
+}
+
+#[test]
+fn a_ban_is_waited_out_if_there_is_time() {
+    check(
+        source("warehouse"),
+        "Don't go to the storeroom before 9:30. => OK.
+         Go to the storeroom by 9:20. => I can't: that conflicts...
+         Go to the storeroom by 9:32. => I can't...
+         Go to the storeroom by 9:40. => OK. I will go to the storeroom...
+         Wait until 9:40. => OK....
+         Were you in the storeroom before 9:30? => No.
+         Where are you? => In the storeroom.",
+    );
+}
+
+#[test]
+fn amounts_are_of_one_measure_of_one_thing() {
+    check(
+        r#"problem p {
+          type Jug = [small, large]
+          state water[Jug]: volume = {small: 0 litre, large: 3 litre}
+          operator drain(j: Jug) { water[j] = 0 litre }
+          goal True
+        }"#,
+        "Is there any water in the small jug? => No.
+         Is there any water in the large jug? => Yes.
+         Is there no water in the small jug? => Yes.
+         Are there 3 litres in the jugs? => I ...
+         Are there 3 litres in both jugs? => No.
+         Is the large jug 3 litres? => Please say what measure...",
+    );
+}
