@@ -7,7 +7,8 @@ use std::time::Instant;
 pub struct Alarm {
     /// Every budget with this alarm ends by then.
     pub deadline: Option<Instant>,
-    is_heeded: AtomicBool,
+    is_heard: AtomicBool,
+    is_awaited: AtomicBool,
     is_full: AtomicBool,
 }
 
@@ -16,18 +17,26 @@ impl Alarm {
         Alarm { deadline, ..Alarm::default() }
     }
 
-    /// Whether the work is to be left to end by itself: it has seen that the deadline has passed,
-    /// or it has a result that would be lost.
-    pub fn is_heeded(&self) -> bool {
-        self.is_heeded.load(Ordering::Relaxed)
+    /// Whether the work has seen that the deadline has passed.
+    pub fn is_heard(&self) -> bool {
+        self.is_heard.load(Ordering::Relaxed)
+    }
+
+    /// Whether the work is to be left to end by itself, as it has a result that would be lost.
+    pub fn is_awaited(&self) -> bool {
+        self.is_awaited.load(Ordering::Relaxed)
     }
 
     pub(crate) fn is_due(&self) -> bool {
         self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 
-    pub(crate) fn heed(&self) {
-        self.is_heeded.store(true, Ordering::Relaxed);
+    pub(crate) fn hear(&self) {
+        self.is_heard.store(true, Ordering::Relaxed);
+    }
+
+    pub(crate) fn await_result(&self) {
+        self.is_awaited.store(true, Ordering::Relaxed);
     }
 
     /// Says whether the process holds more memory than it may.

@@ -30,12 +30,19 @@ pub struct Progress<'a> {
     pub unit: &'a str,
 }
 
+/// Finishing a result may take this part of the time again, and at least `LEAST_OVERTIME`.
+const OVERTIME: u32 = 20;
+const LEAST_OVERTIME: Duration = Duration::from_millis(50);
+
 type Listener = dyn Fn(Progress<'_>) + Send + Sync;
 
 /// What a run may spend. The default has no limits.
 #[derive(Clone, Default)]
 pub struct Budget {
     deadline: Option<Instant>,
+    /// When the first deadline was set.
+    start: Option<Instant>,
+    is_all_or_nothing: bool,
     memory: Option<usize>,
     work: Option<u64>,
     cancelled: Arc<AtomicBool>,
@@ -46,9 +53,13 @@ pub struct Budget {
 impl Budget {
     /// Ends `time` from now, or at the present deadline if that is sooner.
     #[must_use]
-    pub fn with_time(mut self, time: Duration) -> Self {
-        self.deadline =
-            [self.deadline, Instant::now().checked_add(time)].into_iter().flatten().min();
+    pub fn with_time(self, time: Duration) -> Self {
+        self.until(Instant::now().checked_add(time))
+    }
+
+    fn until(mut self, deadline: Option<Instant>) -> Self {
+        self.deadline = [self.deadline, deadline].into_iter().flatten().min();
+        self.start = self.start.or(deadline.map(|_| Instant::now()));
         self
     }
 
@@ -77,9 +88,25 @@ impl Budget {
     /// Ends by the alarm's deadline, and fails while the alarm says that memory is full.
     #[must_use]
     pub fn with_alarm(mut self, alarm: Arc<Alarm>) -> Self {
-        self.deadline = [self.deadline, alarm.deadline].into_iter().flatten().min();
+        self = self.until(alarm.deadline);
         self.alarm = Some(alarm);
         self
+    }
+
+    /// For work that has nothing to show if time runs out, so that it need not be waited for.
+    #[must_use]
+    pub fn all_or_nothing(&self) -> Self {
+        Self { is_all_or_nothing: true, ..self.clone() }
+    }
+
+    /// For finishing a result that was found in time: a little more time, and no other limit.
+    #[must_use]
+    pub fn overtime(&self) -> Self {
+        let later = |(start, deadline): (Instant, Instant)| {
+            let time = deadline.saturating_duration_since(start);
+            deadline.checked_add(LEAST_OVERTIME.max(time / OVERTIME))
+        };
+        Self::default().until(self.start.zip(self.deadline).and_then(later))
     }
 
     /// Sends progress to `listener`, which may be called very often and must be quick.
@@ -119,7 +146,12 @@ impl Budget {
         if self.cancelled.load(Ordering::Relaxed) {
             Err(Limit::Interrupted)
         } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-            self.alarm.iter().filter(|alarm| alarm.is_due()).for_each(|alarm| alarm.heed());
+            if let Some(alarm) = self.alarm.as_ref().filter(|alarm| alarm.is_due()) {
+                alarm.hear();
+                if !self.is_all_or_nothing {
+                    alarm.await_result();
+                }
+            }
             Err(Limit::Time)
         } else if self.alarm.as_ref().is_some_and(|alarm| alarm.is_full()) {
             Err(Limit::Memory)
@@ -135,7 +167,7 @@ impl Budget {
 
     /// Says that there is a result to give at the deadline, which is worth being a little late for.
     pub fn has_result(&self) {
-        self.alarm.iter().for_each(|alarm| alarm.heed());
+        self.alarm.iter().for_each(|alarm| alarm.await_result());
     }
 
     /// Drops `value`, unless the time is up and the process is about to end: freeing millions of
@@ -169,13 +201,31 @@ mod tests {
     }
 
     #[test]
-    fn only_its_own_deadline_heeds_an_alarm() {
+    fn an_alarm_is_heard_only_at_its_own_deadline() {
         let in_a_day = Instant::now() + Duration::from_secs(86_400);
-        for (deadline, is_heeded) in [(in_a_day, false), (Instant::now(), true)] {
+        for (deadline, is_heard) in [(in_a_day, false), (Instant::now(), true)] {
             let alarm = Arc::new(Alarm::at(Some(deadline)));
             let budget = Budget::default().with_alarm(alarm.clone()).with_time(Duration::ZERO);
-            assert_eq!((budget.check(), alarm.is_heeded()), (Err(Limit::Time), is_heeded));
+            assert_eq!((budget.check(), alarm.is_heard()), (Err(Limit::Time), is_heard));
         }
+    }
+
+    #[test]
+    fn only_work_with_something_to_show_is_awaited() {
+        let alarm = Arc::new(Alarm::at(Some(Instant::now())));
+        let budget = Budget::default().with_alarm(alarm.clone());
+        assert!(budget.all_or_nothing().check().is_err() && !alarm.is_awaited());
+        assert!(budget.check().is_err() && alarm.is_awaited());
+    }
+
+    #[test]
+    fn overtime_is_a_twentieth_and_is_not_cancelled() {
+        let hours = |hours: u64| Duration::from_secs(3600 * hours);
+        let cancelled = Budget::default().with_cancel(Arc::new(true.into()));
+        assert_eq!(cancelled.overtime().remaining(), None);
+        let overtime = cancelled.with_time(hours(2000)).overtime();
+        assert!((hours(2099)..hours(2101)).contains(&overtime.remaining().unwrap()));
+        assert_eq!(overtime.check(), Ok(()));
     }
 
     #[test]

@@ -20,3 +20,5 @@ pub const GROUND_OPERATORS: usize = 5_000_000;
 pub const UNROLLING: usize = 10_000;
 /// Errors reported for one file.
 pub const ERRORS: usize = 50;
+/// Steps of a plan that is replayed and reported however late it is found.
+pub const SHORT_PLAN: usize = 10_000;

@@ -68,6 +68,23 @@ pub fn unfenced(text: &str) -> Cow<'_, str> {
     code.into()
 }
 
+/// `text` without its Markdown, and with its title blanked: a first line of plain words that starts
+/// with a capital, and stands above a blank line or an underline.
+pub fn untitled(text: &str, is_keyword: impl Fn(&str) -> bool) -> Cow<'_, str> {
+    let code = unfenced(text);
+    let mut lines = code.trim_start().split_inclusive('\n');
+    let (Some(title), Some(below)) = (lines.next(), lines.next()) else { return code };
+    let is_plain = |c: char| {
+        c.is_alphanumeric() || c.is_whitespace() || is_combining_mark(c) || "-–—:,'’".contains(c)
+    };
+    let is_title = title.starts_with(|c: char| c.is_alphabetic() && !c.is_lowercase())
+        && title.chars().all(is_plain)
+        && title.split_whitespace().next().is_some_and(|word| !is_keyword(&word.to_lowercase()))
+        && below.trim().trim_matches(['=', '-']).is_empty();
+    let end = code.len() - code.trim_start().len() + title.len() + below.len();
+    if is_title { (blanked(&code[..end]) + &code[end..]).into() } else { code }
+}
+
 /// In every language that polya reads, a statement starts in lower case or with a sign.
 fn is_prose(line: &str) -> bool {
     let start = line.trim_start().trim_start_matches(['-', '*', '=', '>', ' ']).trim_end();
@@ -84,6 +101,16 @@ mod tests {
         assert_eq!(unfenced("Hé:\n```x\na {}\n```\n- Go"), "    \n    \na {}\n   \n    ");
         for text in ["/*\n```\nexample\n```\n*/ a.", "use \"a\"\n```\nb\n```", "```\n```\nA {"] {
             assert_eq!(unfenced(text), text);
+        }
+    }
+
+    #[test]
+    fn only_a_title_is_blanked() {
+        let is_keyword = |word: &str| word == "watch";
+        assert_eq!(untitled("\nMy é\n==\na.", is_keyword), "\n     \n  \na.");
+        for text in ["Watch 0\n\nrun", "On(a)\n\nb.", "Raining.\n\nb.", "A\nb.", "run\n\nrun", "A"]
+        {
+            assert_eq!(untitled(text, is_keyword), text);
         }
     }
 

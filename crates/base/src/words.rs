@@ -4,14 +4,27 @@
 pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word = word.to_lowercase();
     let length = word.chars().count();
-    let allowed = if length < 3 { 0 } else { (length / 3).min(4) };
-    candidates
-        .into_iter()
-        .filter(|candidate| candidate.len().abs_diff(word.len()) <= 4 && candidate.len() < 200)
-        .map(|candidate| (strsim::osa_distance(&word, &candidate.to_lowercase()), candidate))
-        .filter(|&(distance, _)| distance <= allowed)
-        .min()
-        .map(|(_, candidate)| candidate)
+    let (mut best, mut allowed) = (None, if length < 3 { 0 } else { (length / 3).min(4) });
+    let own = letters(&word);
+    for candidate in candidates {
+        let others = letters(candidate);
+        // An edit brings in at most one new letter, and takes out at most one.
+        let least = (own & !others).count_ones().max((others & !own).count_ones()) as usize;
+        if least <= allowed && candidate.len().abs_diff(word.len()) <= 4 && candidate.len() < 200 {
+            let distance = strsim::osa_distance(&word, &candidate.to_lowercase());
+            if distance <= allowed && best.is_none_or(|best| (distance, candidate) < best) {
+                (best, allowed) = (Some((distance, candidate)), distance);
+            }
+        }
+    }
+    best.map(|(_, candidate)| candidate)
+}
+
+/// The ASCII characters of `word` as a set, in lower case. Some share a bit.
+fn letters(word: &str) -> u64 {
+    word.bytes()
+        .filter(u8::is_ascii)
+        .fold(0, |set, byte| set | 1 << (byte.to_ascii_lowercase() % 64))
 }
 
 /// `a`, `a and b`, or `a, b and c`.
@@ -57,6 +70,7 @@ mod tests {
     #[test]
     fn wording() {
         assert_eq!(closest("amuont", ["target", "amount"]), Some("amount"));
+        assert_eq!(closest("pails", ["pills", "Pail", "nails", "tails"]), Some("Pail"));
         assert_eq!(closest("x", ["y"]), None);
         assert_eq!(join_and(["a", "b", "c"]), "a, b and c");
         assert_eq!(count(1, "step"), "1 step");

@@ -1,6 +1,6 @@
 //! A file together with everything that it uses.
 
-use polya_base::typed::unfenced;
+use polya_base::typed::untitled;
 use polya_base::{Budget, Diagnostic, FileId, Limit, Sources, Span, closest};
 use polya_model::LowerSpaces;
 use rustc_hash::FxHashSet;
@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use crate::ast::world::Condition;
 use crate::ast::{Block, File, Name, Setting};
 use crate::check::{Checked, Job, check};
-use crate::heading::{check_version, declarations};
+use crate::heading::{check_prose, check_version, declarations};
 use crate::hierarchy::{Subproblem, find_space, spaces_below};
 use crate::{Declaration, parse};
 
@@ -28,6 +28,8 @@ pub struct Document {
     files: Vec<File>,
     start: Span,
     syntax: Vec<Diagnostic>,
+    /// Warnings of prose that was passed over.
+    unread: Vec<Diagnostic>,
     all_found: bool,
 }
 
@@ -53,7 +55,7 @@ pub fn read_condition_at(sources: &Sources, span: Span) -> Result<Condition, Vec
 /// Reads a JSON object of settings.
 pub fn read_data(sources: &Sources, file: FileId) -> Result<Vec<Setting>, Vec<Diagnostic>> {
     let mut diagnostics = Vec::new();
-    let settings = parse::data(file, &unfenced(sources.text(file)), &mut diagnostics);
+    let settings = parse::data(file, &untitled(sources.text(file), |_| false), &mut diagnostics);
     if diagnostics.is_empty() { Ok(settings) } else { Err(diagnostics) }
 }
 
@@ -67,12 +69,17 @@ impl Document {
             files: Vec::new(),
             start: Span::new(main, 0..0),
             syntax: Vec::new(),
+            unread: Vec::new(),
             all_found: true,
         };
         let mut queue = vec![main];
         while let Some(&id) = queue.get(document.files.len()) {
             let file = match check_version(id, sources.text(id)) {
-                None => parse::file(id, &declarations(sources.text(id)), &mut document.syntax),
+                None => {
+                    let code = declarations(sources.text(id));
+                    document.unread.extend(check_prose(id, sources.text(id), &code));
+                    parse::file(id, &code, &mut document.syntax)
+                }
                 Some(error) => {
                     document.all_found = false;
                     document.syntax.push(error);
@@ -342,7 +349,7 @@ impl Document {
             }
             Err(diagnostic) => Checked { model: None, diagnostics: vec![diagnostic] },
         };
-        checked.diagnostics.extend(self.syntax.iter().cloned());
+        checked.diagnostics.extend(self.syntax.iter().chain(&self.unread).cloned());
         checked.diagnostics.sort();
         checked.diagnostics.dedup();
         if checked.diagnostics.iter().any(Diagnostic::is_error) {

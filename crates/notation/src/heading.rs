@@ -27,6 +27,26 @@ pub fn declarations(text: &str) -> Cow<'_, str> {
     if title.trim().is_empty() { text } else { (blanked(title) + rest).into() }
 }
 
+/// A warning if more than a title was blanked from `text` to leave `code`: it may state a rule.
+pub fn check_prose(file: FileId, text: &str, code: &str) -> Option<Diagnostic> {
+    let (mut end, mut is_first) = (0, true);
+    for line in text.split_inclusive('\n') {
+        let start = end;
+        end += line.len();
+        let words = line.trim().trim_matches(['=', '-', '*']);
+        if words.is_empty() || words.starts_with(['#', '`']) || !code[start..end].trim().is_empty()
+        {
+            continue;
+        }
+        if !std::mem::take(&mut is_first) || words.ends_with(['.', '!']) {
+            let span = Span::new(file, start..start + line.trim_end().len());
+            let help = "state any rule in the notation, and start a comment with `#`";
+            return Some(Diagnostic::warning(span, "this English is not read").help(help));
+        }
+    }
+    None
+}
+
 /// Comments may stand among its lines. What could be a misplaced declaration may not.
 fn is_title(line: &str) -> bool {
     let line = line.trim_matches(['=', '-', '*']);

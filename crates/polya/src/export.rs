@@ -30,7 +30,8 @@ pub fn export(input: &Input, to: Language, folder: &Path, options: &Options) -> 
         if to != Language::Soar && (options.learn || options.method.is_some()) {
             return Err(Halt::error("--method and --learn are for --to soar."));
         }
-        let loaded = Loaded::new(input, options, report)?;
+        let mut loaded = Loaded::new(input, options, report)?;
+        loaded.budget = loaded.budget.all_or_nothing();
         let model = loaded.model(options, report)?;
         if to != Language::Space && model.is_world() {
             return Err(Halt::error(format!(

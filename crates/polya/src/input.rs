@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use polya_base::typed::{composed, unfenced};
+use polya_base::typed::composed;
 
 use crate::report::Halt;
 use crate::{Format, Options, files};
@@ -84,11 +84,6 @@ impl Input {
             .unwrap_or_else(|| files::read(self.path().unwrap_or(Path::new("")), options))
             .map(composed)
             .map_err(Halt::error)
-    }
-
-    /// Like [`Input::read`], but without any Markdown around the text.
-    pub(crate) fn read_code(&self, options: &Options) -> Result<String, Halt> {
-        Ok(unfenced(&self.read(options)?).into_owned())
     }
 
     /// The text of a problem, and its format.

@@ -1,6 +1,6 @@
 //! A run of the interpreter as part of a report.
 
-use polya_base::{Budget, Number, Sources, count};
+use polya_base::{Budget, Limit, Number, Sources, count, limits};
 use polya_model::{Interpreter, Measure, Model, Run, Style, Value};
 
 use crate::{Change, Report, Step};
@@ -16,10 +16,21 @@ fn line(model: &Model, step: &polya_model::Step, is_pddl: bool) -> String {
 }
 
 /// Fills in the steps and, if the run is a plan, its cost and the doubts about it.
-pub fn describe(model: &Model, sources: &Sources, run: &Run, is_plan: bool, report: &mut Report) {
+pub fn describe(
+    model: &Model,
+    sources: &Sources,
+    run: &Run,
+    is_plan: bool,
+    budget: &Budget,
+    report: &mut Report,
+) -> Result<(), Limit> {
+    let left = budget.overtime().remaining().filter(|_| run.transitions.len() > limits::SHORT_PLAN);
+    // The rest is for writing the report out, which cannot be cut short.
+    let timed = left.map_or_else(Budget::default, |left| Budget::default().with_time(left / 3));
     let (budget, is_pddl) = (Budget::default(), report.notes.is_pddl);
     let interpreter = Interpreter::new(model, &budget);
     let steps = run.map(|state, transition| {
+        timed.check()?;
         let change = |(slot, value): &(usize, Value)| Change {
             variable: model.slot_name(*slot),
             from: model.show_slot(*slot, &state[*slot]),
@@ -33,7 +44,7 @@ pub fn describe(model: &Model, sources: &Sources, run: &Run, is_plan: bool, repo
             }
         };
         let step = &transition.step;
-        Step {
+        Ok(Step {
             operator: model[step.operator].name.clone(),
             args: step
                 .arguments
@@ -51,9 +62,9 @@ pub fn describe(model: &Model, sources: &Sources, run: &Run, is_plan: bool, repo
             changes: transition.changes.iter().map(change).collect(),
             steps: None,
             steps_cost_unit: None,
-        }
+        })
     });
-    report.steps = Some(steps);
+    report.steps = Some(steps.collect::<Result<_, Limit>>()?);
     report.cost_unit = model.cost_unit.as_ref().map(|unit| unit.name.clone());
     let chosen = model.choices.iter().flat_map(|choice| &choice.slots);
     report.start = chosen
@@ -71,6 +82,7 @@ pub fn describe(model: &Model, sources: &Sources, run: &Run, is_plan: bool, repo
             .map(Number::fraction);
         report.doubts.extend(polya_audit::against_advice(model, sources, run, &budget));
     }
+    Ok(())
 }
 
 fn is_unit_cost(model: &Model, run: &Run) -> bool {

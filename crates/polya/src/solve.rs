@@ -2,7 +2,7 @@
 
 use polya_audit::{path_to, quote, unsolvable_core};
 use polya_base::{Limit, count, join_and};
-use polya_model::Run;
+use polya_model::{Model, Run};
 use polya_search::{Answer, Method, Solution};
 
 use crate::load::Loaded;
@@ -20,7 +20,10 @@ pub fn solve(input: &Input, options: &Options) -> Report {
         let model = loaded.model(options, report)?;
         loaded.require_plans(&model, report)?;
         let spaces = if loaded.is_pddl() { &[] } else { std::slice::from_ref(&model) };
-        let (options, budget) = &options.for_search(spaces, &loaded.budget);
+        // An agent keeps what it has learned, even without a plan.
+        let budget =
+            if by_agent.is_some() { loaded.budget.clone() } else { loaded.budget.all_or_nothing() };
+        let (options, budget) = &options.for_search(spaces, &budget);
         // If the file cannot be written, the last write says so.
         let keep = |run: &Run| {
             if let Some(path) = &options.output {
@@ -57,18 +60,21 @@ pub fn solve(input: &Input, options: &Options) -> Report {
             if report.understood.is_empty() { "" } else { " for the problem as understood" };
         (report.status, report.message) = match answer {
             Answer::Plan { run, optimal, limit } => {
-                plan::describe(&model, &loaded.sources, &run, true, report);
+                let described = plan::describe(&model, &loaded.sources, &run, true, budget, report);
                 if report.notes.reviewed_cost.is_some_and(|reviewed| run.cost < reviewed) {
                     report
                         .doubts
                         .push("The reviewer saw only a dearer plan, from a shorter search.".into());
                 }
-                let optimal = optimal && !report.notes.is_cost_unproved;
-                report.optimal = Some(optimal);
                 if let Some(path) = &options.output {
                     files::write(path, &plan::plan_file(&model, &run, loaded.is_pddl()))
                         .map_err(Halt::error)?;
                 }
+                if let Err(limit) = described {
+                    return Err(unreported(&model, &run, limit, options, report));
+                }
+                let optimal = optimal && !report.notes.is_cost_unproved;
+                report.optimal = Some(optimal);
                 let proof = match limit {
                     _ if run.transitions.is_empty() => "The goal holds at the start.".into(),
                     _ if optimal => format!("Proved cheapest{scope}."),
@@ -144,8 +150,28 @@ pub fn solve(input: &Input, options: &Options) -> Report {
                 if report.doubts.len() == 1 { "doubt" } else { "doubts" }
             );
         }
+        budget.discard((loaded, model));
         Ok(())
     })
+}
+
+fn unreported(
+    model: &Model,
+    run: &Run,
+    limit: Limit,
+    options: &Options,
+    report: &mut Report,
+) -> Halt {
+    report.note_limit(limit, options);
+    let repair = match &options.output {
+        Some(path) => format!("It is in {}.", path.display()),
+        None => "Raise --time-limit, or give --plan-file.".into(),
+    };
+    let size = plan::size(model, run);
+    Halt::With(
+        Status::Limit,
+        format!("A plan of {size} was found, and is too long to report in time. {repair}"),
+    )
 }
 
 fn remedy(limit: Limit, unbounded: &[String]) -> String {

@@ -1,6 +1,6 @@
 //! Nothing that a search finds is believed until the Model's interpreter has replayed it.
 
-use polya_base::{Budget, Diagnostic, Limit, Number, Span};
+use polya_base::{Budget, Diagnostic, Limit, Number, Span, limits};
 use polya_model::{Broken, Interpreter, Model, Reason, Run, Step};
 use polya_task::{Cost, Task};
 
@@ -40,16 +40,30 @@ pub fn confirm<C: Cost>(
     task: &Task<'_>,
     cost_step: Number,
     ending: Ending<C>,
+    budget: &Budget,
 ) -> Answer {
+    judge(model, task, cost_step, ending, budget).unwrap_or_else(|limit| Answer::Limit {
+        limit,
+        grounding: None,
+        unbounded: Vec::new(),
+    })
+}
+
+fn judge<C: Cost>(
+    model: &Model,
+    task: &Task<'_>,
+    cost_step: Number,
+    ending: Ending<C>,
+    budget: &Budget,
+) -> Result<Answer, Limit> {
     // A plan found just in time must still be replayed.
-    let unlimited = Budget::default();
+    let (unlimited, overtime) = (Budget::default(), budget.overtime());
     let interpreter = Interpreter::new(model, &unlimited);
     let steps =
         |path: &Path<C>| path.actions.iter().map(|&action| task.step(action)).collect::<Vec<_>>();
     let replay = |path: &Path<C>, steps: &[Step]| {
-        interpreter
-            .replay(&model.starts()[path.start], steps, true)
-            .expect("the budget has no limits")
+        let budget = if steps.len() > limits::SHORT_PLAN { &overtime } else { &unlimited };
+        Interpreter::new(model, budget).replay(&model.starts()[path.start], steps, true)
     };
     let overflow = |span, steps| {
         let diagnostic = Diagnostic::error(
@@ -58,10 +72,10 @@ pub fn confirm<C: Cost>(
         );
         Answer::Error { diagnostic: diagnostic.help("bound it with a `require`"), steps }
     };
-    match ending {
+    Ok(match ending {
         Ending::Plan { path, optimal, limit } => {
             let steps = steps(&path);
-            let run = replay(&path, &steps);
+            let run = replay(&path, &steps)?;
             match &run.broken {
                 None if path.cost.to_number().and_then(|cost| cost.checked_mul(cost_step))
                     == Some(run.cost) =>
@@ -84,7 +98,7 @@ pub fn confirm<C: Cost>(
         Ending::Trapped(path, action) => {
             let mut steps = steps(&path);
             steps.extend(action.map(|action| task.step(action)));
-            match replay(&path, &steps).broken {
+            match replay(&path, &steps)?.broken {
                 Some(Broken { reason: Reason::Fault(fault), .. }) => {
                     Answer::Error { diagnostic: fault.0, steps }
                 }
@@ -113,5 +127,5 @@ pub fn confirm<C: Cost>(
             grounding: None,
             unbounded: task.unbounded_variables().into_iter().map(String::from).collect(),
         },
-    }
+    })
 }

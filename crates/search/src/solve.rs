@@ -50,7 +50,9 @@ pub fn solve_with(
     solution(method, budget, |unproved, meter| {
         let mut task = Task::ground(model, budget)?;
         let query = task.problem(budget)?;
-        answer(model, (&task, query), method, options, unproved, meter)
+        let found = answer(model, (&task, query), method, options, unproved, meter);
+        budget.discard(task);
+        found
     })
 }
 
@@ -158,7 +160,7 @@ fn answer(
     let held = problem.bytes() + problem.compiled.as_deref().map_or(0, Compiled::bytes);
     budget.afford(held)?;
     meter.budget = budget.holding(held);
-    let confirmed = |ending| confirm(model, task, problem.form.cost_step, ending);
+    let confirmed = |ending| confirm(model, task, problem.form.cost_step, ending, &budget);
     let unproved = |path: Path<i64>| Ending::Plan { optimal: path.cost == 0, path, limit: None };
     let incomplete = |found: Result<_, _>| (found.map_or_else(|ending| ending, unproved), method);
     let (ending, method) = match method {
@@ -188,7 +190,9 @@ fn answer(
             }
         }),
     };
-    Ok((confirmed(ending), method))
+    let answer = confirmed(ending);
+    budget.discard(problem);
+    Ok((answer, method))
 }
 
 fn weakly<C: Cost>(
@@ -201,5 +205,5 @@ fn weakly<C: Cost>(
 ) -> (Answer, Method) {
     let machine = || Machine::<C>::new(compiled).expect("costs are whole if they have a step");
     let (ending, method) = weak::search(machine, method, meter);
-    (confirm(model, task, cost_step, ending), method)
+    (confirm(model, task, cost_step, ending, &meter.budget), method)
 }

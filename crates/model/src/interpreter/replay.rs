@@ -41,14 +41,17 @@ pub enum Reason {
 
 impl Run {
     /// What `each` makes of every transition and the state before it, without copying the state.
-    pub fn map<T>(&self, mut each: impl FnMut(&State, &Transition) -> T) -> Vec<T> {
+    pub fn map<T>(
+        &self,
+        mut each: impl FnMut(&State, &Transition) -> T,
+    ) -> impl Iterator<Item = T> {
         let mut state = self.start.clone();
-        let next = |transition: &Transition| {
+        let next = move |transition: &Transition| {
             let made = each(&state, transition);
             transition.changes.iter().for_each(|(slot, value)| state[*slot] = value.clone());
             made
         };
-        self.transitions.iter().map(next).collect()
+        self.transitions.iter().map(next)
     }
 
     /// The state before each step, and then the last state.

@@ -109,6 +109,9 @@ impl<'a> Checker<'a> {
             }
             options.push(self.data(filling, prefix, spread, value.span));
         }
+        if self.limit.is_some() {
+            return;
+        }
         let keys = |option: &[(Key, (Value, Span))]| {
             option.iter().map(|entry| entry.0.clone()).collect::<FxHashSet<Key>>()
         };

@@ -97,6 +97,7 @@ struct Checker<'a> {
 
 /// Also gives a *probe* for each `by`: its problem, with placeholders for what depends on the step.
 pub fn check(job: &Job<'_>, budget: &Budget) -> Result<(Checked, Vec<ast::Block>), Limit> {
+    let budget = &budget.all_or_nothing();
     let mut checker = Checker {
         job,
         budget,
@@ -119,6 +120,7 @@ pub fn check(job: &Job<'_>, budget: &Budget) -> Result<(Checked, Vec<ast::Block>
     };
     checker.scoped(Checker::everything);
     if let Some(limit) = checker.limit {
+        budget.discard(checker);
         return Err(limit);
     }
     let model = (!checker.incomplete).then_some(checker.model);

@@ -175,6 +175,7 @@ impl<'a> Checker<'a> {
             Some((value, span)) if !depends_on_key && !filling.types.is_empty() => {
                 drop(self.admit(&filling.signature, &[], &value, span))
             }
+            _ if self.limit.is_some() => filling.entries.clear(),
             others => {
                 filling.others = None;
                 for key in self.all_keys(&filling.types, span) {

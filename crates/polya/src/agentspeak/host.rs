@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use polya_agentspeak::{Happening, Host, Percept, Planned, Value};
-use polya_base::typed::{composed, unfenced};
+use polya_base::typed::{composed, untitled};
 use polya_base::{Budget, limits, printable};
 use polya_model::Model;
 
@@ -74,7 +74,8 @@ impl<'a, 'w> Recorder<'a, 'w> {
 impl Host for Recorder<'_, '_> {
     fn read(&mut self, path: &str) -> Result<Option<String>, String> {
         let path = Path::new(path);
-        let read = || Ok(unfenced(&composed(files::read(path, self.options)?)).into_owned());
+        let read =
+            || Ok(untitled(&composed(files::read(path, self.options)?), |_| false).into_owned());
         (path.exists() && !path.is_dir()).then(read).transpose()
     }
 

@@ -95,7 +95,7 @@ pub fn assess(input: &Input, request: &Request, options: &Options) -> Report {
         }
         let (text, format) = input.read_problem(options)?;
         let name = input.name().to_lowercase();
-        let code = polya_base::typed::unfenced(&text);
+        let code = polya_base::typed::untitled(&text, |_| false);
         if code.trim_start().starts_with(['{', '['])
             || [".json", ".jsonl"].iter().any(|end| name.ends_with(end))
         {

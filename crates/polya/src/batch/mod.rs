@@ -82,7 +82,7 @@ impl Batch {
                 .chain([&*path])
                 .try_for_each(|to| input.refuse_to_replace(to, options))?;
             let text = files::read(jobs, options).map_err(Halt::error)?;
-            let text = polya_base::typed::unfenced(&text).into_owned();
+            let text = polya_base::typed::untitled(&text, |_| false).into_owned();
             let jobs = read::jobs(jobs, &text, options, outcome)?;
             opened = Some((jobs, Results::open(&path).map_err(Halt::error)?));
             Ok(())

@@ -2,7 +2,8 @@
 //!
 //! The work counts its own time and memory, and stops with whatever it has found. But it does not
 //! count everything, and does not look while it reads a file. So a thread watches the clock and the
-//! process's size. It raises the alarm, and if that goes unheard it ends the process with a report.
+//! process's size. It raises the alarm, and unless the work then ends or has a result, it ends the
+//! process with a report.
 //! Every file is written so that this loses nothing.
 
 use std::fs::File;
@@ -19,10 +20,12 @@ use crate::output::{Raw, last_text};
 /// Whether the warden may still end the process. It holds the lock while it does.
 static IS_ON_DUTY: Mutex<bool> = Mutex::new(true);
 
-/// The work may be late by this part of its time limit, or else by `LEAST_GRACE`. That is CPU time,
-/// so waiting for a disk, a busy machine or an environment never counts.
-const GRACE: u32 = 30;
-const LEAST_GRACE: Duration = Duration::from_millis(30);
+/// The work has this part of its time limit, or else `LEAST_GRACE`, to notice the deadline. That is
+/// CPU time, so waiting for a disk, a busy machine or an environment never counts.
+const GRACE: u32 = 100;
+const LEAST_GRACE: Duration = Duration::from_millis(10);
+/// Once it has, it has this many times as long to free its memory and make its own report.
+const TO_REPORT: u32 = 3;
 /// The percentages of the memory limit at which to raise the alarm, and to end the process.
 const FULL: usize = 103;
 const OVERFULL: usize = 109;
@@ -71,8 +74,9 @@ fn overrun(alarm: &Alarm, options: &Options) -> Limit {
         if held > overfull {
             return Limit::Memory;
         }
-        let left = alarm.deadline.filter(|_| !alarm.is_heeded());
+        let left = alarm.deadline.filter(|_| !alarm.is_awaited());
         let left = left.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+        let grace = if alarm.is_heard() { grace * TO_REPORT } else { grace };
         if left == Some(Duration::ZERO)
             && late_since.get_or_insert_with(ProcessTime::now).elapsed() > grace
         {

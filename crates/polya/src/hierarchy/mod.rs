@@ -299,7 +299,15 @@ impl<'a> Levels<'a> {
         let plan = match solution.answer {
             Answer::Plan { run, optimal, limit } => {
                 let mut report = Report::default();
-                plan::describe(&model, &self.loaded.sources, &run, false, &mut report);
+                plan::describe(
+                    &model,
+                    &self.loaded.sources,
+                    &run,
+                    false,
+                    &self.budget,
+                    &mut report,
+                )
+                .map_err(stopped)?;
                 below.attach(&mut report);
                 let size = below.size().max(run.transitions.len());
                 self.bytes += size * STEP_BYTES;

@@ -124,7 +124,13 @@ pub(crate) fn prepare(
 ) -> Result<Agent, Error> {
     let mut agent = agent(host.options);
     agent.seed(run.seed);
-    let reply = agent.load(input.path().unwrap_or(Path::new(input.name())), text, host)?;
+    let reply = match agent.load(input.path().unwrap_or(Path::new(input.name())), text, host) {
+        Ok(reply) => reply,
+        Err(error) => {
+            host.options.budget().discard(agent);
+            return Err(error);
+        }
+    };
     host.show(&reply);
     agent.seed(run.seed);
     agent.execute("trace 0", host)?;
@@ -155,7 +161,7 @@ pub fn run<'a>(
     let mut host = Console::new(options, live);
     host.on_warning = run.on_warning;
     let outcome = crate::Report::of(options, |outcome| {
-        let text = input.read_code(options)?;
+        let text = input.read(options)?;
         let expected =
             run.expected_rules.as_deref().map(|path| Ok((path, files::read(path, options)?)));
         let expected = expected.transpose().map_err(|why: String| Halt::error(why))?;
@@ -206,6 +212,7 @@ impl Console<'_> {
             start.and_then(|start| start.try_elapsed()).map_or(0.0, |time| time.as_secs_f64());
         self.report.count(stop, &agent.stats(), chunks);
         if matches!(stop, Stop::Overrun(Overrun::Budget(_))) {
+            self.options.budget().discard(agent);
             return Ok(stop);
         }
 

@@ -39,7 +39,7 @@ impl Shell {
 
     /// Loads an agent, and then seeds the generator again.
     pub fn load(&mut self, input: &Input, out: &mut dyn Write) -> Report {
-        let report = match input.read_code(&self.options) {
+        let report = match input.read(&self.options) {
             Ok(text) => self.converse(input.path().or(Some(Path::new(input.name()))), &text, out),
             Err(halt) => Report::of(&self.options, |_| Err(halt)),
         };

@@ -21,6 +21,7 @@ pub fn validate(input: &Input, plan: &Input, options: &Options) -> Report {
             if is_json { (steps_of_json(&text, plan)?, None) } else { written::bare_steps(&text) };
         report.doubts.extend(title.map(|title| format!("\"{title}\" was taken for a title.")));
         let mut loaded = Loaded::new(input, options, report)?;
+        loaded.budget = loaded.budget.all_or_nothing();
         let model = loaded.model(options, report)?;
         loaded.require_plans(&model, report)?;
         let file = loaded.sources.add(plan.name(), &text);
@@ -52,13 +53,13 @@ pub fn validate(input: &Input, plan: &Input, options: &Options) -> Report {
                 },
             ),
             (None, None) => {
-                plan::describe(&model, sources, &run, true, report);
+                plan::describe(&model, sources, &run, true, &loaded.budget, report)?;
                 report.message = format!("The plan is valid: {}.", plan::size(&model, &run));
                 below.attach(report);
                 return Ok(());
             }
         };
-        plan::describe(&model, sources, &run, false, report);
+        plan::describe(&model, sources, &run, false, &loaded.budget, report)?;
         below.attach(report);
         report.failed_step = at.map(|at| at + 1);
         report.diagnose(sources, [&diagnostic]);

@@ -23,7 +23,15 @@ fn a_space_may_have_a_title_fences_fractions_and_any_script() {
         ("a.space", JUGS.replace("small", "हिन्दी").replace("\"jugs\"", "“jugs”")),
     ] {
         folder.write(name, utf_16(&text.replace('\n', "\r\n")));
-        assert_eq!(folder.json(&["solve", name], "solved")["cost"], 6, "{text}");
+        let report = folder.json(&["solve", name], "solved");
+        assert_eq!(report["cost"], 6, "{text}");
+        assert_eq!(report["diagnostics"] == serde_json::json!([]), name != "answer.txt", "{text}");
+    }
+    for above in ["The large jug may not be filled.", "Jugs\nNever fill the large jug"] {
+        folder.write("a.space", format!("{above}\n\n{JUGS}"));
+        let warning = &folder.json(&["solve", "a.space"], "solved")["diagnostics"][0];
+        assert_eq!(warning["message"], "this English is not read");
+        assert_eq!(warning["line"], above.lines().count());
     }
     // A rule that has strayed above its problem is no title.
     folder.write("a.space", format!("Illegal empty\n{JUGS}"));
@@ -106,6 +114,22 @@ fn agents_may_be_pasted_from_a_page() {
         folder.write("a.soar", rule.replace(clean, typed));
         mentions(&folder.json(&["soar", "a.soar"], "error"), cause);
     }
+}
+
+#[test]
+fn agents_and_data_may_have_a_title() {
+    let folder = Folder::with(&[
+        ("a.soar", "My agent\n========\nsource b.soar"),
+        ("b.soar", "Its rules\n\nsp {a (state <s> ^superstate nil) --> (halt)}"),
+        ("c.soar", "Watch 0\n\nsource b.soar"),
+        ("a.asl", "My agent\n\n!g. +!g <- .print(a)."),
+        ("a.json", "My data\n\n{\"target\": \"5 gallon\"}"),
+        ("a.space", JUGS),
+    ]);
+    assert_eq!(folder.json(&["soar", "a.soar"], "ok")["halted"], true);
+    assert_eq!(folder.json(&["soar", "c.soar"], "error")["diagnostics"][0]["line"], 1);
+    assert_eq!(folder.json(&["act", "a.asl"], "ok")["output"][0], "a");
+    assert_eq!(folder.json(&["solve", "a.space", "--data", "a.json"], "solved")["cost"], 1);
 }
 
 #[test]

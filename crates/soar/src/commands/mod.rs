@@ -24,6 +24,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use polya_base::typed::untitled;
 use polya_base::{Diagnostic, Sources, Span};
 use rustc_hash::FxHashMap;
 
@@ -205,7 +206,14 @@ impl<'a> Session<'a> {
         };
         // Where the command under way starts.
         let (mut offset, mut line) = (0, 1);
-        for command in Script::new(text) {
+        let is_command = |word: &str| {
+            COMMANDS.iter().any(|command| command.0 == word)
+                || aliases::built_in().any(|alias| alias.0 == word)
+        };
+        // An alias of the agent's own may look like a title.
+        let may_be_pasted = in_file && self.agent.shell.aliases.is_empty();
+        let code = if may_be_pasted { untitled(text, is_command) } else { text.into() };
+        for command in Script::new(&code) {
             let outcome = command.and_then(|words| {
                 line += lines_in(offset..words[0].range.start);
                 offset = words[0].range.start;

@@ -111,12 +111,13 @@ impl<'m> Task<'m> {
                 Some((schema, rows)) => grounder.run_joined(&schema, &rows),
                 None => grounder.run(),
             };
-            result.map_err(|error| match error {
-                GroundError::Limit(limit, _) => {
-                    GroundError::Limit(limit, Some(operator.name.clone()))
+            match result {
+                Err(GroundError::Limit(limit, _)) => {
+                    budget.discard((actions, graph));
+                    return Err(GroundError::Limit(limit, Some(operator.name.clone())));
                 }
-                invalid => invalid,
-            })?;
+                other => other?,
+            }
         }
         Ok(Task {
             visible_slots,
