@@ -100,6 +100,13 @@ impl Parser<'_> {
     }
 
     fn single(&self, at: At) -> Many<Np> {
+        // In "the blue one", no phrase starts at "one".
+        if let [.., article, _, one] = &self.tokens[..self.tokens.len().min(at.position + 1)]
+            && (article.as_str(), one.as_str(), self.token(at)) == ("the", "one", "one")
+            && self.chart[at.position - 1].iter().any(|each| each.0.kind == WordKind::Adjective)
+        {
+            return Vec::new();
+        }
         let mut all: Many<Np> = Vec::new();
         let pronouns = [
             ("you|yourself", 0),
@@ -151,12 +158,7 @@ impl Parser<'_> {
     pub(super) fn amount(&self, at: At) -> Many<Np> {
         let Some((number, end)) = self.number(at) else { return Vec::new() };
         let plain = Reference::Amount(number, Dimension::default());
-        // In "the blue one" it is a noun.
-        let is_noun = self.token(at) == "one"
-            && at.position.checked_sub(1).is_some_and(|before| {
-                self.chart[before].iter().any(|each| each.0.kind == WordKind::Adjective)
-            });
-        let mut all = Vec::from_iter((!is_noun).then(|| self.phrase(plain, at, end.costing(1))));
+        let mut all = vec![self.phrase(plain, at, end.costing(1))];
         if let Some((unit, end)) = self.unit(end)
             && let Some(number) = number.checked_mul(unit.size)
         {
