@@ -99,14 +99,14 @@ impl Budget {
         Self { is_all_or_nothing: true, ..self.clone() }
     }
 
-    /// For finishing a result that was found in time: a little more time, and no other limit.
+    /// For one stage of finishing a result that was found in time: one in `parts` of what is left,
+    /// with a little overtime, and no other limit.
     #[must_use]
-    pub fn overtime(&self) -> Self {
-        let later = |(start, deadline): (Instant, Instant)| {
-            let time = deadline.saturating_duration_since(start);
-            deadline.checked_add(LEAST_OVERTIME.max(time / OVERTIME))
-        };
-        Self::default().until(self.start.zip(self.deadline).and_then(later))
+    pub fn to_finish(&self, parts: u32) -> Self {
+        let Some((start, deadline)) = self.start.zip(self.deadline) else { return Self::default() };
+        let overtime = LEAST_OVERTIME.max(deadline.saturating_duration_since(start) / OVERTIME);
+        let end = deadline.checked_add(overtime).unwrap_or(deadline);
+        Self::default().with_time(end.saturating_duration_since(Instant::now()) / parts)
     }
 
     /// Sends progress to `listener`, which may be called very often and must be quick.
@@ -222,8 +222,8 @@ mod tests {
     fn overtime_is_a_twentieth_and_is_not_cancelled() {
         let hours = |hours: u64| Duration::from_secs(3600 * hours);
         let cancelled = Budget::default().with_cancel(Arc::new(true.into()));
-        assert_eq!(cancelled.overtime().remaining(), None);
-        let overtime = cancelled.with_time(hours(2000)).overtime();
+        assert_eq!(cancelled.to_finish(1).remaining(), None);
+        let overtime = cancelled.with_time(hours(4000)).to_finish(2);
         assert!((hours(2099)..hours(2101)).contains(&overtime.remaining().unwrap()));
         assert_eq!(overtime.check(), Ok(()));
     }

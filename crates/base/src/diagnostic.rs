@@ -45,9 +45,16 @@ impl Diagnostic {
         // One line is enough to find the place, however long the construct.
         let start = (self.span.start as usize).min(text.len());
         let marked = sources.snippet(self.span).lines().next().unwrap_or("");
-        let snippet = Snippet::source(text)
+        // The renderer indexes all that it is given. At the end of a text it shows the line before.
+        let (before, after) = text.as_bytes().split_at(start);
+        let breaks = before.iter().enumerate().rev().filter(|(_, byte)| **byte == b'\n');
+        let from = breaks.map(|(at, _)| at + 1).nth(1).unwrap_or(0);
+        let to =
+            after.iter().position(|&byte| byte == b'\n').map_or(text.len(), |at| start + at + 1);
+        let snippet = Snippet::source(&text[from..to])
+            .line_start(sources.place(Span::new(self.span.file, from..from)).line)
             .path(sources.name(self.span.file))
-            .annotation(AnnotationKind::Primary.span(start..start + marked.len()));
+            .annotation(AnnotationKind::Primary.span(start - from..start - from + marked.len()));
         let mut group = Group::with_title(level.primary_title(&self.message)).element(snippet);
         if let Some(help) = &self.help {
             group = group.element(Level::HELP.message(crate::printable(help)));

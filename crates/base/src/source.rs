@@ -66,7 +66,7 @@ impl Sources {
         let line = before.rsplit('\n').next().unwrap_or("");
         Place {
             file: self.name(span.file),
-            line: before.matches('\n').count() + 1,
+            line: before.bytes().filter(|&byte| byte == b'\n').count() + 1,
             column: line.chars().count() + 1,
         }
     }

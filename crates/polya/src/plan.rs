@@ -24,9 +24,9 @@ pub fn describe(
     budget: &Budget,
     report: &mut Report,
 ) -> Result<(), Limit> {
-    let left = budget.overtime().remaining().filter(|_| run.transitions.len() > limits::SHORT_PLAN);
-    // The rest is for writing the report out, which cannot be cut short.
-    let timed = left.map_or_else(Budget::default, |left| Budget::default().with_time(left / 3));
+    // The rest of the time is for writing the report out, which cannot be cut short.
+    let is_long = run.transitions.len() > limits::SHORT_PLAN;
+    let timed = if is_long { budget.to_finish(3) } else { Budget::default() };
     let (budget, is_pddl) = (Budget::default(), report.notes.is_pddl);
     let interpreter = Interpreter::new(model, &budget);
     let steps = run.map(|state, transition| {

@@ -56,8 +56,8 @@ fn judge<C: Cost>(
     ending: Ending<C>,
     budget: &Budget,
 ) -> Result<Answer, Limit> {
-    // A plan found just in time must still be replayed.
-    let (unlimited, overtime) = (Budget::default(), budget.overtime());
+    // A plan found just in time must still be replayed. A long one leaves time to be freed or saved.
+    let (unlimited, overtime) = (Budget::default(), budget.to_finish(2));
     let interpreter = Interpreter::new(model, &unlimited);
     let steps =
         |path: &Path<C>| path.actions.iter().map(|&action| task.step(action)).collect::<Vec<_>>();

@@ -68,3 +68,18 @@ fn a_closed_pipe_is_no_error() {
         assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &[][..]), "{arguments:?}");
     }
 }
+
+#[test]
+fn a_plan_too_long_to_finish_in_time_is_a_limit() {
+    // Search needs only the first test, but the interpreter works out the sum at every step.
+    let space = |steps: u32| {
+        format!(
+            "problem p {{ state n: 0..{steps} = 0; goal n == {steps}
+               operator up() {{ require n < {steps} and sum(k for k in range(5000)) > 0; n += 1 }} }}"
+        )
+    };
+    let folder = Folder::with(&[("long.space", &space(500_000)), ("short.space", &space(5))]);
+    let solve = |name, status| folder.json(&["solve", name, "--time-limit", "2"], status);
+    assert_eq!(solve("long.space", "limit")["limit"], "time");
+    assert_eq!(solve("short.space", "solved")["cost"], 5);
+}
