@@ -11,7 +11,7 @@ mod truth;
 use std::ops::Range;
 use std::rc::Rc;
 
-use polya_model::{State, Stop, Value};
+use polya_model::{State, Stop, Value, WordKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::agent::Actor;
@@ -98,6 +98,8 @@ pub struct Reading<'a, 'w> {
     pub could_skip: bool,
     /// The pronouns and other phrases whose meaning was assumed.
     pub assumed: Vec<(String, Vec<Value>)>,
+    /// Which of how many times that a thing happened was taken for "before" it, or the like.
+    pub assumed_time: Option<(usize, usize)>,
     /// The things of the sentence so far, and those of them that are in an earlier clause.
     pub mentioned: Vec<Value>,
     pub earlier: Vec<Value>,
@@ -153,6 +155,7 @@ impl<'a, 'w> Reading<'a, 'w> {
             skip: 0,
             could_skip: false,
             assumed: Vec::new(),
+            assumed_time: None,
             mentioned: Vec::new(),
             earlier: Vec::new(),
             group: None,
@@ -187,6 +190,17 @@ impl<'a, 'w> Reading<'a, 'w> {
     /// Whether some word was used only of things that it does not apply to.
     pub fn is_misfit(&self) -> bool {
         self.fitted.values().any(|fitted| !fitted)
+    }
+
+    /// A relation that was only guessed from a name in the file, and never fitted. The user may
+    /// well mean something by it that is true.
+    pub fn guessed_misfit(&self) -> Option<WordId> {
+        let misfits = self.fitted.iter().filter_map(|(word, fitted)| word.filter(|_| !fitted));
+        let is_guess = |word: &WordId| {
+            let word = &self.scene.lexicon[*word];
+            word.is_derived && matches!(word.kind, WordKind::Preposition | WordKind::Verb)
+        };
+        misfits.filter(is_guess).min()
     }
 
     pub fn voice(&self) -> Voice<'a> {

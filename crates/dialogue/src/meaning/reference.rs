@@ -446,6 +446,9 @@ impl Reading<'_, '_> {
             things = self.select(np, &things, filter, View::Now)?;
         }
         if let Some((scale, is_greatest)) = nominal.rank {
+            if things.iter().any(|thing| matches!(thing, Value::List(_))) {
+                return refuse("I can't tell that of a group of things, only of its members.");
+            }
             let mut measured = Vec::new();
             for thing in things {
                 self.weigh(&Atom::new(scale, [thing.clone()]))?;

@@ -71,7 +71,10 @@ impl Reading<'_, '_> {
                 }
             }
             Some(Period::Event(relation, event, is_beginning)) => {
-                let anchor = self.occurrence(event)?.0;
+                let all = self.occurrences(event)?;
+                let anchor = self.meant(&all)?.0;
+                let nth = all.iter().position(|each| each.node == anchor.node);
+                self.assumed_time = nth.map(|nth| (nth, all.len())).filter(|_| all.len() > 1);
                 if anchor.tense != tense {
                     return refuse("I can't mix the past and the future in one question.");
                 }
@@ -114,6 +117,10 @@ impl Reading<'_, '_> {
     /// The time that is being spoken of, or else the nearest; and how many there are.
     pub fn occurrence(&mut self, clause: &Pred) -> Meant<(Occurrence, usize)> {
         let all = self.occurrences(clause)?;
+        self.meant(&all)
+    }
+
+    fn meant(&self, all: &[Occurrence]) -> Meant<(Occurrence, usize)> {
         let is_meant = |each: &&Occurrence| self.discourse.event == Some((each.tense, each.node));
         if let Some(meant) = all.iter().find(is_meant) {
             return Ok((meant.clone(), 1));

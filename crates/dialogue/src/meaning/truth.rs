@@ -315,7 +315,7 @@ impl Reading<'_, '_> {
         };
         self.has_counted |= matches!(determiner, Determiner::Count(..));
         let denies = np.nominal().is_some_and(|own| own.determiner == Determiner::No);
-        let is_other = nominal.is_some_and(|own| own.is_other && !own.is_definite());
+        let is_other = nominal.is_some_and(|own| own.is_any || own.is_other && !own.is_definite());
         let is_existential = matches!(
             determiner,
             Determiner::Some | Determiner::Any | Determiner::Bare | Determiner::No

@@ -14,7 +14,7 @@ pub use learn::abduce;
 use crate::agent::{Ban, Order};
 use crate::english::spell;
 use crate::formula::{Formula, Literal};
-use crate::meaning::{Meant, Reading};
+use crate::meaning::{Meant, Reading, refuse};
 use crate::syntax::{Np, Sentence, Tense};
 
 /// An order, with what was learned in choosing it.
@@ -110,6 +110,10 @@ impl Reading<'_, '_> {
             Sentence::Social(reply) => Said::text(*reply),
             Sentence::Help => Said::effect(Effect::Help),
         };
+        if let (Sentence::Ask(_), Some(word)) = (sentence, self.guessed_misfit()) {
+            let phrase = &self.scene.lexicon[word].phrase;
+            return refuse(format!("I don't know what \"{phrase}\" means of those things."));
+        }
         if self.is_unsure && matches!(said.effect, Effect::None) && said.text.ends_with('.') {
             said.text = format!("{}, as far as I know.", said.text.trim_end_matches('.'));
         }
@@ -133,6 +137,14 @@ impl Reading<'_, '_> {
             if !preface.contains(&note) {
                 preface += &note;
             }
+        }
+        if let Some((nth, times)) = self.assumed_time {
+            let which = match nth + 1 {
+                1 => "the first".into(),
+                last if last == times => "the last".into(),
+                number => format!("number {}", spell(number)),
+            };
+            preface += &format!("Of {} such times, I assume you mean {which}. ", spell(times));
         }
         Ok(preface)
     }

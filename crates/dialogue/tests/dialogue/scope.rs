@@ -37,6 +37,7 @@ fn any_is_some_under_a_negation() {
         source("shrdlu"),
         "Which blocks are taller than any pyramid? => The blue block.
          Which blocks are not taller than any pyramid? => The red cube.
+         Is the blue block bigger than any block? => Yes.
          Is no green block taller than any pyramid? => That is not so...",
     );
 }
@@ -106,5 +107,31 @@ fn amounts_are_of_one_measure_of_one_thing() {
          Are there 3 litres in the jugs? => I ...
          Are there 3 litres in both jugs? => No.
          Is the large jug 3 litres? => Please say what measure...",
+    );
+}
+
+#[test]
+fn what_is_not_understood_is_not_denied() {
+    check(source("shrdlu"), "Which stack is the tallest? => I can't tell that of a group...");
+    check(
+        r#"problem p {
+          type Room = [kitchen, hall]
+          type Lamp = [spot, globe]
+          given room[Lamp]: Room = kitchen
+          state at: Room = hall
+          operator walk(r: Room) { at = r }
+          goal True
+        }"#,
+        r#"Are you in the kitchen? => No.
+           Is there a lamp in the kitchen? => I don't know what "at" means of those things."#,
+    );
+}
+
+#[test]
+fn it_says_which_of_several_times_it_takes() {
+    check(
+        source("warehouse"),
+        "Open the office, then open the storeroom, then shut the office, then open the office. => OK.
+         Did you open the storeroom before you opened the office? => Of two such times, I assume you mean the last. Yes.",
     );
 }
