@@ -112,10 +112,9 @@ impl Conversation<'_> {
     }
 
     /// The reply, and whether the order was taken on.
-    fn obey(
-        &mut self,
-        Errand { order, is_choice, ticks, .. }: Errand,
-    ) -> Result<(String, bool), Stop> {
+    fn obey(&mut self, errand: Errand) -> Result<(String, bool), Stop> {
+        let lateness = errand.lateness(&self.actor);
+        let Errand { order, is_choice, .. } = errand;
         let (start, episodes) = (self.actor.now.time, self.actor.past.episodes.len());
         let number = self.actor.desire(order.clone());
         self.actor.run(0)?;
@@ -140,19 +139,13 @@ impl Conversation<'_> {
             Some(News::Dropped(..)) if now > start => {
                 "I tried, but things did not go as I expected, and I have given up.".into()
             }
-            Some(News::Dropped(..)) if order.due.from.max(now) + ticks > order.due.by => {
-                format!(
-                    "I can't do that in time: it would take {}.",
-                    errands.scene.clock.show_length(ticks)
-                )
-            }
-            Some(News::Dropped(..)) => {
+            Some(News::Dropped(..)) => lateness.unwrap_or_else(|| {
                 let bans = errands.binding([now, order.due.by]);
                 format!(
                     "I can't: that conflicts with your earlier instruction {}.",
                     join_and(bans.iter().map(|ban| &ban.text))
                 )
-            }
+            }),
             Some(_) if is_choice => {
                 return Ok((
                     format!("OK. I {}.", self.voice().stages(&order.stages, Form::Past)?),

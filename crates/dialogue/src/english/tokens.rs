@@ -4,6 +4,7 @@ use polya_base::Number;
 use polya_base::typed::{composed, fraction};
 
 const PUNCTUATION: &str = ".,;:!?\"'`()[]{}_-–—“”‘«»…*\u{feff}";
+const MINUS: [char; 3] = ['-', '–', '−'];
 /// After these, `'s` is a verb.
 const OWN_NOTHING: [&str; 11] =
     ["it", "what", "that", "there", "who", "where", "when", "why", "how", "which", "here"];
@@ -58,9 +59,11 @@ pub fn words(text: &str) -> Vec<String> {
     let (mut all, mut at) = (Vec::new(), 0);
     while at < text.len() {
         let start = at;
-        let is_minus = text[at] == '-' && is_digit(at + 1) && (at == 0 || text[at - 1] == ' ');
+        let is_point = |at: usize| text.get(at) == Some(&'.') && is_digit(at + 1);
+        let is_minus = MINUS.contains(&text[at]) && (is_digit(at + 1) || is_point(at + 1));
+        let is_opening = (is_minus || is_point(at)) && (at == 0 || text[at - 1].is_whitespace());
         at += 1;
-        if is_digit(start) || is_minus {
+        if is_digit(start) || is_opening {
             let thousands = |at| (1..=3).all(|by| is_digit(at + by)) && !is_digit(at + 4);
             while text.get(at).is_some_and(|&c| {
                 is_digit(at) || ".:/".contains(c) && is_digit(at + 1) || c == ',' && thousands(at)
@@ -82,6 +85,7 @@ pub fn words(text: &str) -> Vec<String> {
             continue;
         }
         let word: String = text[start..at].iter().filter(|&&c| c != ',').collect();
+        let word = if is_opening { plain_number(&word) } else { word };
         all.push(match word.as_str() {
             "into" => "in".into(),
             "onto" | "upon" => "on".into(),
@@ -90,6 +94,13 @@ pub fn words(text: &str) -> Vec<String> {
         });
     }
     all
+}
+
+/// `–.5` as `-0.5`.
+fn plain_number(number: &str) -> String {
+    let digits = number.trim_start_matches(MINUS);
+    let sign = if digits.len() < number.len() { "-" } else { "" };
+    format!("{sign}{}{digits}", if digits.starts_with('.') { "0" } else { "" })
 }
 
 #[cfg(test)]
@@ -102,6 +113,7 @@ mod tests {
             ("Please, DON’T put B1 onto it!", "do not put b 1 on it"),
             ("whats the pyramid's \"support\"?", "what is the pyramid 's support"),
             ("at 8.56pm, 1,000 or -3 (1,5; ½ 2½)", "at 8.56 pm 1000 or -3 1 5 1/2 5/2"),
+            ("to .5, –2 or −.5. Then b-1", "to 0.5 -2 or -0.5 then b 1"),
             ("What's happened", "what has happened"),
         ] {
             assert_eq!(tokens(line).join(" "), expected);

@@ -93,7 +93,8 @@ impl<'a> Reading<'a, '_> {
                 let mut later = Reading::new(self.actor, self.future, self.discourse);
                 (later.pins, later.skip) = (self.pins.clone(), self.skip);
                 let retried = later.errand(commands, Due { from: end + 1, ..due })?;
-                if !retried.is_failure {
+                if matches!(&retried.effect, Effect::Do(errand) if errand.lateness(self.actor).is_none())
+                {
                     said = retried;
                 }
             }

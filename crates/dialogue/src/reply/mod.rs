@@ -11,7 +11,7 @@ use polya_model::{State, Value};
 
 pub use learn::abduce;
 
-use crate::agent::{Ban, Order};
+use crate::agent::{Actor, Ban, Order};
 use crate::english::spell;
 use crate::formula::{Formula, Literal};
 use crate::meaning::{Meant, Reading, refuse};
@@ -60,6 +60,15 @@ pub struct Said {
     pub event: Option<(Tense, usize)>,
 }
 
+impl Errand {
+    /// The reply, if its plan would end too late. That plan is the cheapest, and may not be the quickest.
+    pub fn lateness(&self, actor: &Actor<'_>) -> Option<String> {
+        let (due, length) = (self.order.due, actor.scene().clock.show_length(self.ticks));
+        (due.from.max(actor.now.time).saturating_add(self.ticks) > due.by)
+            .then(|| format!("I find no way to do that in time: my plan would take {length}."))
+    }
+}
+
 impl Said {
     pub fn text(text: impl Into<String>) -> Said {
         Said { text: text.into(), ..Said::default() }
@@ -95,7 +104,18 @@ impl Reading<'_, '_> {
             },
             Sentence::Enquire(instruction) => match self.instruct(instruction)? {
                 Said { effect: Effect::Do(errand), things, .. } => {
-                    Said { effect: Effect::Offer(errand), things, ..Said::text("Yes. Shall I?") }
+                    if let Some(late) = errand.lateness(self.actor) {
+                        Said::failure(late)
+                    } else {
+                        let is_free =
+                            self.actor.errands.orders.is_empty() || errand.order.due.by == u64::MAX;
+                        let text = if is_free {
+                            "Yes. Shall I?"
+                        } else {
+                            "Yes, unless another instruction is in the way. Shall I?"
+                        };
+                        Said { effect: Effect::Offer(errand), things, ..Said::text(text) }
+                    }
                 }
                 said if said.is_failure => Said { text: format!("No. {}", said.text), ..said },
                 said => said,

@@ -31,7 +31,7 @@ fn standing_instructions_bind_until_they_end_or_are_cancelled() {
         Will the green crate be in the office at 12:30 pm? => No.
         Will you pick up the green crate? => Yes.
         Never open the office. => I can't: that conflicts with your earlier instruction to put the green crate in the office at 1:00 pm. Cancel that first.
-        Go to the storeroom in 1 minute. => I can't do that in time: it would take 3 minutes.
+        Go to the storeroom in 1 minute. => I find no way to do that in time: my plan would take 3 minutes.
         Go to the storeroom yesterday. => That time has passed.
         Go to the storeroom. => OK.
         Wait until 2 pm. => OK. It is now 2:00 pm. I have put the green crate in the office.
