@@ -7,6 +7,7 @@ use std::time::Instant;
 pub struct Alarm {
     /// Every budget with this alarm ends by then.
     pub deadline: Option<Instant>,
+    is_consulted: AtomicBool,
     is_heard: AtomicBool,
     is_awaited: AtomicBool,
     is_full: AtomicBool,
@@ -15,6 +16,18 @@ pub struct Alarm {
 impl Alarm {
     pub fn at(deadline: Option<Instant>) -> Alarm {
         Alarm { deadline, ..Alarm::default() }
+    }
+
+    /// Whether the work has looked at its budget since this was last asked.
+    pub fn was_consulted(&self) -> bool {
+        self.is_consulted.swap(false, Ordering::Relaxed)
+    }
+
+    pub(crate) fn consult(&self) {
+        // Threads that only read do not contend.
+        if !self.is_consulted.load(Ordering::Relaxed) {
+            self.is_consulted.store(true, Ordering::Relaxed);
+        }
     }
 
     /// Whether the work has seen that the deadline has passed.

@@ -143,6 +143,7 @@ impl Budget {
     /// Fails once the time is up or the run is cancelled. It reads the clock, so hot loops
     /// call it every so often.
     pub fn check(&self) -> Result<(), Limit> {
+        self.alarm.iter().for_each(|alarm| alarm.consult());
         if self.cancelled.load(Ordering::Relaxed) {
             Err(Limit::Interrupted)
         } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
@@ -214,8 +215,10 @@ mod tests {
     fn only_work_with_something_to_show_is_awaited() {
         let alarm = Arc::new(Alarm::at(Some(Instant::now())));
         let budget = Budget::default().with_alarm(alarm.clone());
+        assert!(!alarm.was_consulted());
         assert!(budget.all_or_nothing().check().is_err() && !alarm.is_awaited());
         assert!(budget.check().is_err() && alarm.is_awaited());
+        assert!(alarm.was_consulted() && !alarm.was_consulted());
     }
 
     #[test]

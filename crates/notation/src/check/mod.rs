@@ -187,10 +187,13 @@ impl<'a> Checker<'a> {
         self.scope.gaps += 1;
     }
 
-    /// Whether no further error would be shown, so that a repair is not worth looking for.
+    /// Whether a repair for a further error is not worth looking for: it would not be shown, or too
+    /// many names have been gone through.
     fn has_errors_enough(&self) -> bool {
+        const MOST_COMPARED: usize = 200_000;
+        let enough = limits::ERRORS.min(MOST_COMPARED.div_ceil(self.declarations.len().max(1)));
         let all = self.diagnostics.iter().rev().take(4 * limits::ERRORS);
-        self.limit.is_some() || all.filter(|one| one.is_error()).count() >= limits::ERRORS
+        self.limit.is_some() || all.filter(|one| one.is_error()).count() >= enough
     }
 
     fn warn(&mut self, span: Span, message: impl Into<String>, help: impl Into<String>) {

@@ -11,7 +11,7 @@ use std::io::{Read, Seek, Write};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use cpu_time::ProcessTime;
+use cpu_time::{ProcessTime, ThreadTime};
 use polya::{Options, Report};
 use polya_base::{Alarm, Limit};
 
@@ -33,6 +33,8 @@ const OVERFULL: usize = 109;
 const LEAST_MEMORY: usize = 16 << 20;
 /// No process fills memory faster than this, in bytes a millisecond.
 const FASTEST: usize = 4 << 20;
+/// About what the kernel takes back from a process that ends, in bytes a millisecond.
+const FREED: usize = 12 << 20;
 
 /// From now on the process ends by itself.
 pub fn stand_down() {
@@ -67,7 +69,7 @@ fn overrun(alarm: &Alarm, options: &Options) -> Limit {
     let share = |percent: usize| (options.memory() / 100).saturating_mul(percent);
     let full = share(FULL).max(share(100).saturating_add(LEAST_MEMORY / 2)).max(LEAST_MEMORY);
     let overfull = share(OVERFULL).max(full.saturating_add(LEAST_MEMORY / 2));
-    let (mut gauge, mut late_since) = (File::open("/proc/self/statm").ok(), None);
+    let (mut gauge, mut late_since) = (File::open("/proc/self/statm").ok(), None::<Duration>);
     loop {
         let held = gauge.as_mut().and_then(resident).unwrap_or(0);
         alarm.set_full(held > full);
@@ -75,16 +77,27 @@ fn overrun(alarm: &Alarm, options: &Options) -> Limit {
             return Limit::Memory;
         }
         let left = alarm.deadline.filter(|_| !alarm.is_awaited());
-        let left = left.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+        // Work that is not looking will have to be ended, and that takes time too.
+        let ending =
+            Duration::from_millis(if alarm.was_consulted() { 0 } else { held / FREED } as u64);
+        let left = left.map(|deadline| deadline.saturating_duration_since(Instant::now() + ending));
+        late_since = late_since.filter(|_| left == Some(Duration::ZERO));
         let grace = if alarm.is_heard() { grace * TO_REPORT } else { grace };
         if left == Some(Duration::ZERO)
-            && late_since.get_or_insert_with(ProcessTime::now).elapsed() > grace
+            && worked().saturating_sub(*late_since.get_or_insert_with(worked)) > grace
         {
             return Limit::Time;
         }
         let safe = Duration::from_millis((full.saturating_sub(held) / FASTEST) as u64);
-        std::thread::sleep(left.map_or(safe, |left| left.min(safe)).max(Duration::from_millis(2)));
+        std::thread::sleep(
+            left.map_or(safe, |left| safe.min(left / 2)).max(Duration::from_millis(2)),
+        );
     }
+}
+
+/// The CPU time of the other threads.
+fn worked() -> Duration {
+    ProcessTime::now().as_duration().saturating_sub(ThreadTime::now().as_duration())
 }
 
 /// The bytes in memory that no file stands behind. Only Linux says.
