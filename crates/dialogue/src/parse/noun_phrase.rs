@@ -99,12 +99,18 @@ impl Parser<'_> {
         all
     }
 
+    /// Whether "the" and some adjectives come just before, so that a "one" here is their noun.
+    fn lacks_noun(&self, at: At) -> bool {
+        let describes = |position: &usize| {
+            let mut kinds = self.chart[*position].iter().map(|each| each.0.kind);
+            kinds.any(|kind| matches!(kind, WordKind::Adjective | WordKind::Scale))
+        };
+        let first = (0..at.position).rev().take_while(describes).last();
+        first.is_some_and(|first| self.tokens[..first].last().is_some_and(|word| word == "the"))
+    }
+
     fn single(&self, at: At) -> Many<Np> {
-        // In "the blue one", no phrase starts at "one".
-        if let [.., article, _, one] = &self.tokens[..self.tokens.len().min(at.position + 1)]
-            && (article.as_str(), one.as_str(), self.token(at)) == ("the", "one", "one")
-            && self.chart[at.position - 1].iter().any(|each| each.0.kind == WordKind::Adjective)
-        {
+        if self.token(at) == "one" && self.lacks_noun(at) {
             return Vec::new();
         }
         let mut all: Many<Np> = Vec::new();
@@ -469,10 +475,16 @@ impl Parser<'_> {
                 .word(at, "except for|except|but not")
                 .filter(|_| exception::admits(&nominal, self.token(at)));
             if let Some(at) = exception.or(self.word(at, "other than")) {
-                let is = |np| Rc::new(Predicate::Is(Comparison::Equal, np)).not();
-                let closed = |at| if self.token(at) == exception::END { self.next(at) } else { at };
+                let closed = |at: At| match self.token(at) {
+                    exception::END => self.next(at),
+                    // What follows is more likely excepted too.
+                    "and" | "or" => at.costing(2),
+                    _ => at,
+                };
                 modifiers.extend(
-                    self.spoken_phrase(at).into_iter().map(|(np, end)| (is(np), closed(end))),
+                    self.spoken_phrase(at)
+                        .into_iter()
+                        .filter_map(|(np, end)| Some((exception::none_of(np)?, closed(end)))),
                 );
             }
             // What follows a relative clause belongs to something inside it.

@@ -115,6 +115,9 @@ impl Parser<'_> {
         let on = |named: At, day, second| match (self.token(named), second) {
             ("tonight", ..SMALL_HOURS) => Moment::Date(Some(Day::Relative(1)), Some(second)),
             ("tonight", ..NOON) => Moment::Date(Some(day), Some(second + NOON)),
+            ("tonight", _) if second < NOON + 3600 => {
+                Moment::Date(Some(Day::Relative(1)), Some(second - NOON))
+            }
             _ => Moment::Date(Some(day), Some(second)),
         };
         let mut all = Vec::new();

@@ -7,12 +7,20 @@ fn an_exception_belongs_to_a_phrase_for_several() {
     check(
         source("shrdlu"),
         "Is every pyramid on a block except the blue one? => Yes.
+         Is every pyramid on a block except the big blue one? => Yes.
+         Is every pyramid on a block except the widest one? => Yes.
+         Is every block large except the red cube and the blue block? => Yes.
+         Is every block green except the red blocks and the blue one? => Yes.
+         Is every block green except the red blocks? => No, not the blue block.
          Put every pyramid in the box except the red one. => OK.
          Which pyramids are in the box? => The green pyramid and the blue pyramid.",
     );
     check(
         source("warehouse"),
-        "Open every room except the vault. => OK.
+        "Open every room except the vault and the office. => OK.
+         Which rooms are open? => The dock and the storeroom.
+         Open every room except the vault. => OK.
+         Are all crates red except three? => I ...
          Are all the rooms open except the vault? => Yes.",
     );
 }
@@ -63,7 +71,8 @@ fn since_and_until_are_about_the_whole_time() {
          Was the office shut until 9:01? => Yes.
          Was the office shut until you opened the office? => Yes.
          Did you open the office again? => I followed...
-         Go to the dock tonight at 11:00. => OK. I will go to the dock at 11:00 pm.",
+         Go to the dock tonight at 11:00. => OK. I will go to the dock at 11:00 pm.
+         Go to the storeroom tonight at 12:30. => OK. I will go to the storeroom at 12:30 am on Tuesday.",
     );
 }
 
